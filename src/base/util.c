@@ -1,0 +1,70 @@
+/*
+ * util.c
+ *		Clocks, random names and string tests that every layer needs.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/formatting.h"
+#include "utils/timestamp.h"
+
+#include "base/errors.h"
+#include "base/util.h"
+
+int64
+now_ms(void)
+{
+	return timestamp_to_ms(GetCurrentTimestamp());
+}
+
+int64
+timestamp_to_ms(TimestampTz timestamp)
+{
+	return timestamp / 1000 +
+		   (int64) (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY * 1000;
+}
+
+void
+random_bytes(void *buffer, size_t length)
+{
+	if (!pg_strong_random(buffer, length))
+		refuse(ERRCODE_INTERNAL_ERROR, "could not generate random values");
+}
+
+char *
+random_uuid(void)
+{
+	Datum uuid = DirectFunctionCall1(gen_random_uuid, (Datum) 0);
+
+	return DatumGetCString(DirectFunctionCall1(uuid_out, uuid));
+}
+
+char *
+hex_text(const void *bytes, size_t length)
+{
+	char *text = palloc(length * 2 + 1);
+
+	text[hex_encode(bytes, length, text)] = '\0';
+	return text;
+}
+
+bool
+starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool
+ends_with(const char *text, const char *suffix)
+{
+	size_t length = strlen(text);
+	size_t suffix_length = strlen(suffix);
+
+	return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+char *
+ascii_lower(const char *text)
+{
+	return asc_tolower(text, strlen(text));
+}

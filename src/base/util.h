@@ -1,0 +1,22 @@
+/*
+ * util.h
+ *		Clocks, random names and string tests that every layer needs.
+ */
+#ifndef OH_BASE_UTIL_H
+#define OH_BASE_UTIL_H
+
+#include "datatype/timestamp.h"
+
+/* Iceberg counts milliseconds from the Unix epoch. */
+extern int64 now_ms(void);
+extern int64 timestamp_to_ms(TimestampTz timestamp);
+
+extern void random_bytes(void *buffer, size_t length);
+extern char *random_uuid(void);
+extern char *hex_text(const void *bytes, size_t length);
+
+extern bool starts_with(const char *text, const char *prefix);
+extern bool ends_with(const char *text, const char *suffix);
+extern char *ascii_lower(const char *text);
+
+#endif

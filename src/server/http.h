@@ -1,0 +1,96 @@
+/*
+ * http.h
+ *		What an HTTP API gives to the server, and what its handlers get from it.
+ */
+#ifndef OH_SERVER_HTTP_H
+#define OH_SERVER_HTTP_H
+
+#include "lib/stringinfo.h"
+
+#include "base/strmap.h"
+
+typedef struct HttpRoute HttpRoute;
+
+/* Every string is valid UTF-8 without NUL.  The body is raw, with a NUL after it. */
+typedef struct HttpRequest
+{
+	const char *method;
+	const char *path;       /* as sent, without the query */
+	const HttpRoute *route; /* NULL if none matched */
+	StrMap *params;         /* the route's {placeholders}, decoded */
+	List *query;            /* of StrMapEntry, decoded, in order; see http_query() */
+	StrMap *headers;        /* by lower-case name */
+	const char *body;
+	size_t body_length;
+	const char *peer; /* the client's address */
+	Oid role;         /* who is calling; InvalidOid until known, and on a public route */
+} HttpRequest;
+
+typedef struct HttpResponse
+{
+	int status;      /* starts as the route's */
+	StrMap *headers; /* Content-Type is application/json unless set here */
+	StringInfoData body;
+} HttpResponse;
+
+/* Without this flag the front worker answers, in a read-only transaction that must not wait. */
+#define ROUTE_EXECUTOR 0x01
+/* Needs no token. */
+#define ROUTE_PUBLIC 0x02
+/* Requests for the same path lock the same row, so only one at a time gets an executor. */
+#define ROUTE_SERIAL 0x04
+
+/*
+ * A handler runs inside a transaction, and fails by raising an error.  The server commits before
+ * it sends the response.  A handler may be run again after a rollback.
+ */
+typedef void (*HttpHandler)(const HttpRequest *request, HttpResponse *response);
+
+struct HttpRoute
+{
+	const char *method;
+	const char *path; /* below the API's base, as in "/v1/{prefix}/namespaces/{namespace}" */
+	HttpHandler handler;
+	int status; /* of success */
+	int flags;
+	int tag; /* for the API's own use */
+};
+
+/* Why a request failed. */
+typedef struct HttpFailure
+{
+	int status;   /* if the server itself refused (no route, too large, busy); otherwise 0 */
+	int sqlstate; /* if an error was raised; otherwise 0 */
+	const char *message;
+	bool outcome_unknown; /* the transaction may have committed; status is then 500 */
+} HttpFailure;
+
+typedef struct HttpApi
+{
+	const char *name;
+	const char *base;    /* "/iceberg"; may be empty */
+	const bool *enabled; /* the setting that switches it on; NULL for always */
+	const HttpRoute *routes;
+	int route_count;
+
+	/*
+	 * A run of segments, such as "/{prefix}", that a request may leave out of any route that has
+	 * it.  A route that matches with it wins over one that matches without.
+	 */
+	const char *optional_segments;
+
+	/* Runs each handler, so as to do what they all need.  NULL to call them directly. */
+	HttpHandler around;
+
+	/* Sets the status and body.  Runs outside any transaction, and must not raise an error. */
+	void (*render_failure)(const HttpRequest *request, const HttpFailure *failure,
+						   HttpResponse *response);
+} HttpApi;
+
+/* The first value of a query parameter, or NULL. */
+extern const char *http_query(const HttpRequest *request, const char *name);
+
+/* Percent-decoding, with "+" as a space.  Refuses a broken escape, NUL and invalid UTF-8. */
+extern char *url_decode(const char *text, size_t length);
+
+#endif

@@ -1,0 +1,60 @@
+/*
+ * storage.h
+ *		Files, wherever a warehouse keeps them.
+ *
+ * Locations are Iceberg's: "file:/p", "file:///p" and "/p" are one place, and none is
+ * percent-decoded.  A Storage reaches only what lies under its roots.  Each function checks that,
+ * and refuses any other location as the caller's mistake.
+ */
+#ifndef OH_STORAGE_STORAGE_H
+#define OH_STORAGE_STORAGE_H
+
+#include "lib/stringinfo.h"
+
+#include "base/strmap.h"
+
+/* For a warehouse, table or view.  The name of a file below one may be longer. */
+#define LOCATION_MAX_BYTES 1024
+
+typedef struct Storage
+{
+	const List *roots;     /* canonical locations; the first is the warehouse's own */
+	const StrMap *options; /* the warehouse's, as strings */
+} Storage;
+
+/*
+ * The one spelling of a location, for comparing: "file:///p", without doubled or trailing slashes.
+ * Refuses a relative path, "." and "..", a host, a control character and an unknown scheme.
+ */
+extern char *location_canonical(const char *location);
+
+/* Whether a location is the root or lies below it.  Both are canonical. */
+extern bool location_within(const char *location, const char *root);
+
+/* Refuse a location that is outside the roots, or in the server's data directory. */
+extern void storage_check_location(const Storage *storage, const char *location);
+
+/* For a new warehouse: make its root, and prove that we can write, read and delete there. */
+extern void storage_probe(const Storage *storage);
+
+/* Make a folder and its parents, where the storage has folders. */
+extern void storage_make_folder(const Storage *storage, const char *location);
+
+/*
+ * Write a new file, and its missing folders, durably.  It never replaces a file.  If the current
+ * transaction or subtransaction aborts, a local file is unlinked, and so are the folders that were
+ * made for it if they are empty.
+ */
+extern void storage_create_file(const Storage *storage, const char *location, const char *data,
+								size_t length);
+
+/* A whole file; NULL if there is none.  One longer than the limit is refused. */
+extern StringInfo storage_read_file(const Storage *storage, const char *location, size_t limit);
+
+/* Deleting a file that is not there is no error. */
+extern void storage_delete_file(const Storage *storage, const char *location);
+
+/* True only if one stat() shows a local file to be gone.  Never waits for a network. */
+extern bool storage_file_is_gone(const char *location);
+
+#endif
