@@ -1,0 +1,19 @@
+/*
+ * gzip.h
+ *		The gzip format, for HTTP bodies and compressed metadata files.
+ */
+#ifndef OH_BASE_GZIP_H
+#define OH_BASE_GZIP_H
+
+#include "lib/stringinfo.h"
+
+/* Favours speed over size. */
+extern StringInfo gzip_compress(const char *data, size_t length);
+
+/*
+ * Reads one member or several.  Refuses damaged data with OH_MALFORMED, and a result of more than
+ * "limit" bytes with OH_OVER_LIMIT; "what" names the data in the error.
+ */
+extern StringInfo gzip_decompress(const char *data, size_t length, size_t limit, const char *what);
+
+#endif
