@@ -35,7 +35,7 @@ typedef struct TableMetadata
 	List *schemas; /* of Schema */
 	int32 current_schema_id;
 	int32 last_column_id;
-	List *partition_specs; /* of PartitionSpec */
+	List *partition_specs; /* of IcebergPartitionSpec */
 	int32 default_spec_id;
 	int32 last_partition_id;
 	List *sort_orders; /* of SortOrder */
@@ -55,8 +55,8 @@ typedef struct TableMetadata
 typedef struct TableDefinition
 {
 	Schema *schema;
-	PartitionSpec *spec;   /* or NULL */
-	SortOrder *sort_order; /* or NULL */
+	IcebergPartitionSpec *spec; /* or NULL */
+	SortOrder *sort_order;      /* or NULL */
 	const char *location;
 	const char *table_uuid;
 	const StrMap *properties;
