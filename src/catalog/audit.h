@@ -1,0 +1,41 @@
+/*
+ * audit.h
+ *		The audit trail.
+ *
+ * Triggers on the registries write it, so a change and its row commit together.  A trigger sees
+ * the row; what it cannot see reaches it as a note, through C state that no caller can set.
+ * Without a note, as during a restore, the triggers do nothing.
+ */
+#ifndef OH_CATALOG_AUDIT_H
+#define OH_CATALOG_AUDIT_H
+
+#include "catalog/query.h"
+
+typedef struct AuditNote
+{
+	const char *operation;
+	OptionalInt64 snapshot_id;
+	const char *branch_ref_name;
+	const List *moved_branches;
+} AuditNote;
+
+/* A registry row, before or after a change. */
+typedef struct AuditSubject
+{
+	const char *object_type;
+	int64 id;
+	Ident ident;
+	OptionalInt64 version;
+	const char *metadata_location;
+} AuditSubject;
+
+#define AUDIT_AS(name) (&(AuditNote){.operation = (name)})
+
+/* Run a statement that changes a registry.  Returns its first row, or NULL. */
+extern Row *audited_change(const AuditNote *note, Query *query, QueryArgs args);
+
+/* For the triggers.  One of the two subjects may be NULL. */
+extern bool audit_is_due(void);
+extern void audit_record(const AuditSubject *before, const AuditSubject *after);
+
+#endif

@@ -1,0 +1,42 @@
+/*
+ * namespaces.h
+ *		The registry of namespaces.
+ */
+#ifndef OH_CATALOG_NAMESPACES_H
+#define OH_CATALOG_NAMESPACES_H
+
+#include "catalog/page.h"
+#include "catalog/warehouses.h"
+
+typedef struct Namespace
+{
+	int64 id;
+	const Warehouse *warehouse;
+	Ident ident; /* with its warehouse, spelled as stored */
+	StrMap *properties;
+} Namespace;
+
+/* Lists of keys. */
+typedef struct PropertyChanges
+{
+	List *updated;
+	List *removed;
+	List *missing;
+} PropertyChanges;
+
+/* Makes missing parents too.  With if_not_exists, returns one that is there already. */
+extern Namespace *namespace_create(Ident ident, const StrMap *properties, bool if_not_exists);
+extern Namespace *namespace_load(Ident ident);
+
+/* The children of a namespace, or of a warehouse if the identifier has no levels. */
+extern IdentPage namespace_list(Ident parent, PageRequest request);
+extern PropertyChanges namespace_update(Ident ident, const StrMap *updates, const List *removals);
+
+/* Returns false only with if_exists. */
+extern bool namespace_drop(Ident ident, bool if_exists);
+
+/* For the catalog's own use: these check no privilege. */
+extern Namespace *namespace_get(const Warehouse *warehouse, Ident ident);
+extern Namespace *namespace_keep(const Warehouse *warehouse, Ident ident); /* from being dropped */
+
+#endif

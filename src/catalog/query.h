@@ -1,0 +1,87 @@
+/*
+ * query.h
+ *		Running SQL on the registries.
+ *
+ * The caller becomes the registries' owner for the length of one statement, with a pinned
+ * search_path.  At all other times GetUserId() is the caller.  Results are made in the caller's
+ * memory context.
+ */
+#ifndef OH_CATALOG_QUERY_H
+#define OH_CATALOG_QUERY_H
+
+#include "utils/snapshot.h"
+
+#include "base/strmap.h"
+#include "catalog/ident.h"
+
+/* Declare it static, with the text alone: the plan is made at first use and kept. */
+typedef struct Query
+{
+	const char *sql;
+	struct _SPI_plan *plan;
+} Query;
+
+typedef struct QueryArg
+{
+	Oid type;
+	Datum value;
+	bool is_null;
+} QueryArg;
+
+typedef struct QueryArgs
+{
+	const QueryArg *items;
+	int count;
+	Snapshot snapshot; /* to read under; NULL for a fresh one, or the transaction's */
+} QueryArgs;
+
+#define ARGS_AT(snapshot, ...)                                                                     \
+	((QueryArgs){(QueryArg[]){__VA_ARGS__}, lengthof(((QueryArg[]){__VA_ARGS__})), (snapshot)})
+#define ARGS(...) ARGS_AT(NULL, __VA_ARGS__)
+#define NO_ARGS ((QueryArgs){0})
+
+/* A NULL pointer gives SQL's null. */
+extern QueryArg arg_bool(bool value);
+extern QueryArg arg_char(char value);
+extern QueryArg arg_int64(int64 value);
+extern QueryArg arg_opt_int64(OptionalInt64 value);
+extern QueryArg arg_role(Oid role);
+extern QueryArg arg_text(const char *value);
+extern QueryArg arg_json(const char *value);
+extern QueryArg arg_texts(const List *values);
+extern QueryArg arg_array(Oid element_type, Datum *elements, int count);
+
+/* Passed as text, which a statement assigns to a column: C does not know the type's schema. */
+extern QueryArg arg_ident(Ident ident);
+
+typedef struct Row
+{
+	Datum *values;
+	bool *nulls;
+} Row;
+
+extern bool row_bool(const Row *row, int column);
+extern char row_char(const Row *row, int column);
+extern int64 row_int64(const Row *row, int column);
+extern Oid row_oid(const Row *row, int column);
+extern char *row_text(const Row *row, int column); /* text or json; NULL for null */
+extern Ident row_ident(const Row *row, int column);
+extern StrMap *row_map(const Row *row, int column); /* a json object of strings */
+
+/* The row is good during the call only.  A visitor must not run SQL. */
+typedef void (*RowVisitor)(const Row *row, void *arg);
+
+/* These return the number of rows read or changed. */
+extern uint64 query_visit(Query *query, QueryArgs args, RowVisitor visitor, void *arg);
+extern uint64 query_run(Query *query, QueryArgs args);
+
+extern List *query_rows(Query *query, QueryArgs args);
+extern Row *query_row(Query *query, QueryArgs args); /* the first, or NULL */
+
+/* For several reads that must agree with each other.  End with UnregisterSnapshot(). */
+extern Snapshot query_snapshot(void);
+
+/* For a look that a lock has made final: it sees every commit, at any isolation level. */
+extern Row *query_latest_row(Query *query, QueryArgs args);
+
+#endif

@@ -1,0 +1,60 @@
+/*
+ * relations.h
+ *		The registry of tables and views, which share one name space: a name, a version and a
+ *		pointer to a metadata file.
+ */
+#ifndef OH_CATALOG_RELATIONS_H
+#define OH_CATALOG_RELATIONS_H
+
+#include "catalog/audit.h"
+#include "catalog/namespaces.h"
+
+typedef enum RelationKind
+{
+	KIND_TABLE = 't',
+	KIND_VIEW = 'v'
+} RelationKind;
+
+typedef struct CatalogRelation
+{
+	int64 id;
+	RelationKind kind;
+	const Warehouse *warehouse;
+	Ident ident; /* with its warehouse, spelled as stored */
+	int64 version;
+	const char *metadata_location;
+	const char *head; /* the metadata, without a table's history */
+} CatalogRelation;
+
+/* What an operation answers with. */
+typedef struct LoadedRelation
+{
+	const CatalogRelation *relation; /* NULL for a staged table */
+	StringInfo metadata;             /* the whole document */
+} LoadedRelation;
+
+/* Operations.  A relation whose namespace is missing is missing itself. */
+extern CatalogRelation *relation_load(RelationKind kind, Ident ident);
+extern IdentPage relation_list(RelationKind kind, Ident namespace_ident, PageRequest request);
+extern void relation_rename(RelationKind kind, Ident source, Ident destination);
+
+/* Leaves every file.  Returns false only with if_exists. */
+extern bool relation_drop(RelationKind kind, Ident ident, bool if_exists);
+
+/* The rest is for the catalog's own use, and checks no privilege. */
+
+/* Of either kind; NULL if there is none.  The snapshot may be NULL. */
+extern CatalogRelation *relation_find(const Warehouse *warehouse, Ident ident, Snapshot snapshot);
+extern CatalogRelation *relation_get(RelationKind kind, Ident ident, Snapshot snapshot);
+extern CatalogRelation *relation_lock(RelationKind kind, Ident ident);
+extern void relation_check_file(const CatalogRelation *relation);
+extern void relation_refuse_name(RelationKind wanted, const CatalogRelation *holder);
+
+/* Gives the relation its id and version 1.  False if the name has just been taken. */
+extern bool relation_insert(CatalogRelation *relation, const Namespace *parent,
+							const AuditNote *note);
+
+/* Compare-and-swap: store the new location and head, and add 1 to the version. */
+extern void relation_swap(CatalogRelation *relation, const AuditNote *note);
+
+#endif

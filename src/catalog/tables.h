@@ -1,0 +1,29 @@
+/*
+ * tables.h
+ *		Creating, loading and committing to tables.
+ */
+#ifndef OH_CATALOG_TABLES_H
+#define OH_CATALOG_TABLES_H
+
+#include "catalog/relations.h"
+#include "iceberg/table_metadata.h"
+
+typedef struct TableCommit
+{
+	Ident ident;
+	const Json *requirements; /* NULL for none; with assert-create the commit makes the table */
+	const Json *updates;
+	OptionalInt64 expected_version;
+} TableCommit;
+
+/* The catalog gives the definition its UUID and, if it has none, its location. */
+extern LoadedRelation table_create(Ident ident, TableDefinition definition);
+
+/* The metadata that table_create() would store.  It makes the table's folders and nothing else. */
+extern LoadedRelation table_stage(Ident ident, TableDefinition definition);
+
+/* With referenced_only, the snapshots that no ref names are left out. */
+extern LoadedRelation table_load(Ident ident, bool referenced_only);
+extern LoadedRelation table_commit(const TableCommit *commit);
+
+#endif
