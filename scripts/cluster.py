@@ -6,6 +6,7 @@ Only the standard library is used, so that `make run` needs no virtual environme
 from __future__ import annotations
 
 import contextlib
+import filecmp
 import functools
 import http.client
 import os
@@ -132,7 +133,7 @@ account = functools.cache(Account)
 
 
 class Cluster:
-    """A cluster with all its files in one folder. `settings` take effect at start and reload."""
+    """A cluster in an existing folder. `settings` take effect at start and reload."""
 
     def __init__(self, folder: Path, settings: Settings | None = None) -> None:
         self.folder = folder
@@ -141,7 +142,7 @@ class Cluster:
         self.data = folder / "data"
         self.log = folder / "postgres.log"
         self.warehouse = folder / "warehouse"
-        self._stage = folder / "stage"
+        self._stage = folder / "staged-build"
         self._socket = folder / "socket"
 
     @property
@@ -174,9 +175,15 @@ class Cluster:
     def is_running(self) -> bool:
         return succeeds([*account().prefix, program("pg_ctl"), "status", "-D", self.data])
 
+    def has_current_build(self) -> bool:
+        files = [path.relative_to(STAGE) for path in STAGE.rglob("*") if path.is_file()]
+        same, _, _ = filecmp.cmpfiles(STAGE, self._stage, files, shallow=False)
+        return same == files
+
     def start(self) -> None:
         """Start with a fresh copy of the staged build, creating the cluster if need be."""
-        account().make_folder(self.folder)
+        self.log.touch(0o600)
+        account().give(self.log)
         if not (self.data / "PG_VERSION").exists():
             self._initialize()
         postgres = self._copy_stage()
@@ -251,6 +258,7 @@ class Cluster:
         options += ["--encoding=UTF8", "--locale=C"]
         if self.settings.get("fsync") == "off":
             options.append("--no-sync")
+        account().make_folder(self.data, 0o700)
         self._run_as_server("initdb", "-D", self.data, *options)
         with (self.data / "postgresql.conf").open("a") as conf:
             conf.write("include 'generated.conf'\n")
@@ -301,7 +309,11 @@ class Cluster:
             self._socket.symlink_to(account().give(short))
 
     def _remove_socket_folder(self) -> None:
-        shutil.rmtree(self._socket.resolve(), ignore_errors=True)
+        folder = self._socket.resolve()
+        for leftover in folder.glob(".s.PGSQL.*"):
+            leftover.unlink()
+        with contextlib.suppress(FileNotFoundError):
+            folder.rmdir()
         self._socket.unlink(missing_ok=True)
 
     def _write_settings(self) -> None:
@@ -319,4 +331,4 @@ class Cluster:
 def scratch_folder() -> Iterator[Path]:
     """A temporary folder. Not in /tmp, where tests put what must lie outside a warehouse."""
     with tempfile.TemporaryDirectory(prefix="openhouse-", dir="/var/tmp") as folder:
-        yield Path(folder).resolve()
+        yield account().give(Path(folder).resolve())

@@ -1,0 +1,67 @@
+"""Fixtures for every pytest test. See docs/development.md."""
+
+import contextlib
+import itertools
+
+import pytest
+from hypothesis import settings
+
+from support.server import temporary_server
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+namespace_numbers = itertools.count(1)
+
+
+@pytest.fixture(scope="session")
+def shared_server():
+    with temporary_server() as server:
+        yield server
+
+
+@pytest.fixture
+def server(shared_server):
+    """The server that tests share. A failing test shows what it logged meanwhile."""
+    start = shared_server.log.stat().st_size
+    yield shared_server
+    with shared_server.log.open("rb") as log:
+        log.seek(start)
+        print(log.read()[-4000:].decode(errors="replace"))
+
+
+@pytest.fixture
+def start_server():
+    """Starts private servers, for tests that change settings, restart or crash them."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *args, **options: stack.enter_context(temporary_server(*args, **options))
+
+
+@pytest.fixture
+def db(server):
+    """A superuser's connection, in autocommit mode."""
+    with server.connect() as connection:
+        yield connection
+
+
+@pytest.fixture
+def http(server):
+    return server.http
+
+
+@pytest.fixture
+def rest(server):
+    return server.rest
+
+
+@pytest.fixture
+def catalog(server):
+    return server.catalog()
+
+
+@pytest.fixture
+def namespace(db):
+    """The name of a new, empty namespace in the default warehouse."""
+    name = f"test_{next(namespace_numbers)}"
+    db.execute("SELECT oh_create_namespace(%s)", [name])
+    return name
