@@ -15,6 +15,7 @@
 
 /* For a warehouse, table or view.  The name of a file below one may be longer. */
 #define LOCATION_MAX_BYTES 1024
+#define FILE_LOCATION_MAX_BYTES 2048
 
 typedef struct Storage
 {
@@ -31,13 +32,13 @@ extern char *location_canonical(const char *location);
 /* Whether a location is the root or lies below it.  Both are canonical. */
 extern bool location_within(const char *location, const char *root);
 
-/* Refuse a location that is outside the roots, or in the server's data directory. */
+/* Refuse a location that is outside the roots, behind a link, or in the server's data directory. */
 extern void storage_check_location(const Storage *storage, const char *location);
 
 /* For a new warehouse: make its root, and prove that we can write, read and delete there. */
 extern void storage_probe(const Storage *storage);
 
-/* Make a folder and its parents, where the storage has folders. */
+/* Make a folder and its parents, where the storage has folders.  An abort removes empty ones. */
 extern void storage_make_folder(const Storage *storage, const char *location);
 
 /*

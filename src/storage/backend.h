@@ -1,0 +1,36 @@
+/*
+ * backend.h
+ *		What each kind of storage provides.  Private to this folder.
+ */
+#ifndef OH_STORAGE_BACKEND_H
+#define OH_STORAGE_BACKEND_H
+
+#include "storage/storage.h"
+
+#define LOCAL_PREFIX "file://"
+
+/* A location that storage.c has found to lie under a root. */
+typedef struct Place
+{
+	const Storage *storage;
+	const char *root;     /* canonical */
+	const char *location; /* canonical */
+} Place;
+
+/* Each function does what its namesake in storage.h promises. */
+typedef struct StorageBackend
+{
+	const char *prefix; /* of its canonical locations */
+	void (*check_location)(const Place *place);
+	void (*make_folder)(const Place *place);
+	void (*create_file)(const Place *place, const char *data, size_t length);
+	StringInfo (*read_file)(const Place *place, size_t limit);
+	void (*delete_file)(const Place *place);
+} StorageBackend;
+
+extern const StorageBackend local_backend;
+
+/* The absolute path within a local location, however it is spelled; NULL for any other. */
+extern const char *location_local_path(const char *location);
+
+#endif

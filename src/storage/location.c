@@ -1,0 +1,113 @@
+/*
+ * location.c
+ *		Spelling and comparing locations.  Nothing here touches storage.
+ */
+#include "postgres.h"
+
+#include "mb/pg_wchar.h"
+
+#include "base/errors.h"
+#include "base/unicode.h"
+#include "base/util.h"
+#include "storage/backend.h"
+
+#define SCHEME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-."
+
+static void
+invalid_location(const char *location, const char *problem)
+{
+	refuse(OH_INVALID, "invalid location \"%s\": %s", excerpt(location), problem);
+}
+
+static const char *
+skip_file_scheme(const char *location)
+{
+	return starts_with(location, "file:") ? location + strlen("file:") : location;
+}
+
+/* As in any URI, exactly two slashes introduce a host. */
+static bool
+has_host(const char *rest)
+{
+	return starts_with(rest, "//") && rest[2] != '/';
+}
+
+const char *
+location_local_path(const char *location)
+{
+	const char *rest = skip_file_scheme(location);
+
+	return rest[0] == '/' && !has_host(rest) ? rest : NULL;
+}
+
+static const char *
+why_not_local(const char *location)
+{
+	const char *rest = skip_file_scheme(location);
+	size_t scheme_length = strspn(location, SCHEME_CHARACTERS);
+
+	if (has_host(rest))
+		return "a local location has no host, so it begins with \"file:///\"";
+	if (rest == location && scheme_length > 0 && location[scheme_length] == ':')
+		return psprintf("scheme \"%s\" is not supported",
+						excerpt(pnstrdup(location, scheme_length)));
+	return "the path must be absolute";
+}
+
+/* These come first because the other errors quote the location. */
+static void
+check_characters(const char *location)
+{
+	size_t length = strlen(location);
+
+	if (length > FILE_LOCATION_MAX_BYTES)
+		refuse(OH_OVER_LIMIT, "a location of %zu bytes is longer than the limit of %d", length,
+			   FILE_LOCATION_MAX_BYTES);
+	if (!pg_verify_mbstr(PG_UTF8, location, length, true))
+		refuse(OH_BAD_ENCODING, "a location must be valid UTF-8");
+	if (has_control_character(location))
+		refuse(OH_INVALID, "a location must not contain a control character");
+}
+
+static void
+append_path(StringInfo out, const char *path, const char *location)
+{
+	char *position;
+
+	for (char *name = strtok_r(pstrdup(path), "/", &position); name != NULL;
+		 name = strtok_r(NULL, "/", &position))
+	{
+		if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+			invalid_location(location, "the path must not contain \".\" or \"..\"");
+		appendStringInfoChar(out, '/');
+		appendStringInfoString(out, name);
+	}
+}
+
+char *
+location_canonical(const char *location)
+{
+	const char *path = location_local_path(location);
+	StringInfoData out;
+
+	check_characters(location);
+	if (path == NULL)
+		invalid_location(location, why_not_local(location));
+
+	initStringInfo(&out);
+	appendStringInfoString(&out, LOCAL_PREFIX);
+	append_path(&out, path, location);
+	if (strcmp(out.data, LOCAL_PREFIX) == 0)
+		appendStringInfoChar(&out, '/');
+	return out.data;
+}
+
+bool
+location_within(const char *location, const char *root)
+{
+	size_t length = strlen(root);
+
+	/* Only the top of the file system ends in a slash. */
+	return starts_with(location, root) &&
+		   (location[length] == '\0' || location[length] == '/' || ends_with(root, "/"));
+}

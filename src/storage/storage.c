@@ -1,0 +1,113 @@
+/*
+ * storage.c
+ *		Confines each request to the warehouse's roots, and hands it to the right backend.
+ */
+#include "postgres.h"
+
+#include <sys/stat.h>
+
+#include "base/errors.h"
+#include "base/util.h"
+#include "storage/backend.h"
+
+static const StorageBackend *const backends[] = {&local_backend};
+
+static const StorageBackend *
+backend_of(const Place *place)
+{
+	for (size_t i = 0; i < lengthof(backends); i++)
+	{
+		if (starts_with(place->location, backends[i]->prefix))
+			return backends[i];
+	}
+	elog(ERROR, "no storage backend for \"%s\"", place->location);
+}
+
+/* Of nested roots the innermost counts, because a root may be a link and nothing below one may. */
+static Place
+find_place(const Storage *storage, const char *location)
+{
+	Place place = {storage, NULL, location_canonical(location)};
+	ListCell *cell;
+
+	foreach (cell, storage->roots)
+	{
+		const char *root = lfirst(cell);
+
+		if (location_within(place.location, root) &&
+			(place.root == NULL || location_within(root, place.root)))
+			place.root = root;
+	}
+	if (place.root == NULL)
+		ereport(ERROR, errcode(OH_INVALID),
+				errmsg("location \"%s\" is outside the warehouse", excerpt(location)),
+				errhint("Use a location under the warehouse's own, or under one in its option "
+						"\"allowed-locations\"."));
+	return place;
+}
+
+void
+storage_check_location(const Storage *storage, const char *location)
+{
+	Place place = find_place(storage, location);
+
+	backend_of(&place)->check_location(&place);
+}
+
+void
+storage_make_folder(const Storage *storage, const char *location)
+{
+	Place place = find_place(storage, location);
+
+	backend_of(&place)->make_folder(&place);
+}
+
+void
+storage_create_file(const Storage *storage, const char *location, const char *data, size_t length)
+{
+	Place place = find_place(storage, location);
+
+	backend_of(&place)->create_file(&place, data, length);
+}
+
+StringInfo
+storage_read_file(const Storage *storage, const char *location, size_t limit)
+{
+	Place place = find_place(storage, location);
+
+	return backend_of(&place)->read_file(&place, limit);
+}
+
+void
+storage_delete_file(const Storage *storage, const char *location)
+{
+	Place place = find_place(storage, location);
+
+	backend_of(&place)->delete_file(&place);
+}
+
+void
+storage_probe(const Storage *storage)
+{
+	const char *root = linitial(storage->roots);
+	const char *content = random_uuid();
+	const char *location = psprintf("%s/.openhouse-probe-%s", root, content);
+	StringInfo found;
+
+	storage_make_folder(storage, root);
+	storage_create_file(storage, location, content, strlen(content));
+	found = storage_read_file(storage, location, strlen(content));
+	if (found == NULL || strcmp(found->data, content) != 0)
+		refuse(OH_STORAGE_FAILED, "a file written under \"%s\" could not be read back",
+			   excerpt(root));
+	storage_delete_file(storage, location);
+}
+
+bool
+storage_file_is_gone(const char *location)
+{
+	const char *path = location_local_path(location);
+	struct stat status;
+
+	return path != NULL && stat(path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR);
+}
