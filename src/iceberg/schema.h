@@ -10,6 +10,7 @@
 #include "iceberg/types.h"
 
 #define SCHEMA_MAX_DEPTH 64
+#define SCHEMA_MAX_FIELDS 100000
 #define SCHEMA_MAX_NAME_BYTES (64 * 1024 * 1024) /* of all dotted names together */
 
 typedef struct Schema
@@ -19,6 +20,7 @@ typedef struct Schema
 	List *identifier_field_ids; /* integers, ascending and distinct */
 	const char *other_members;
 	struct SchemaIndex *index; /* built at the first lookup */
+	MemoryContext context;     /* where the index goes */
 } Schema;
 
 /* A field at any depth, with its place in the schema. */

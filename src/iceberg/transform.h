@@ -33,4 +33,7 @@ extern bool transform_equal(Transform a, Transform b);
 extern const Column *transform_bind(Transform transform, const Schema *schema, int32 source_id,
 									const char *what);
 
+/* The same test, but a source that is gone passes. */
+extern void transform_bind_retired(Transform transform, const Schema *schema, int32 source_id);
+
 #endif

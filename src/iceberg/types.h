@@ -59,13 +59,20 @@ struct IcebergType
 	const char *name; /* in canonical form: "long", "decimal(9, 2)", "list" */
 	int32 precision;  /* of a decimal */
 	int32 scale;
-	int32 length;    /* of a fixed */
-	int field_count; /* 1 in a list, 2 in a map, 0 if not nested */
+	int32 length;          /* of a fixed */
+	const char *crs;       /* of a geometry or a geography */
+	const char *algorithm; /* of a geography */
+	int field_count;       /* 1 in a list, 2 in a map, 0 if not nested */
 	NestedField *fields;
 };
 
 extern const IcebergType *type_from_name(const char *name);
-extern IcebergType *type_new_nested(TypeKind kind, int field_count);
+extern IcebergType *type_new_struct(int field_count);
+
+/* The fields inside have their names.  The caller gives them types and ids. */
+extern IcebergType *type_new_list(void);
+extern IcebergType *type_new_map(void);
+
 extern bool type_is_nested(const IcebergType *type);
 extern bool type_is_primitive(const IcebergType *type);      /* neither nested nor variant */
 extern int type_min_format_version(const IcebergType *type); /* ignores the types inside */
