@@ -55,9 +55,39 @@ test-sql: stage
 test-py: stage
 	@scripts/venv test pytest $(if $(K),-k "$(K)") $(or $(FILES),test --ignore=test/engines)
 
+test-engines: stage
+	@scripts/install-packages engines
+	@scripts/venv engines pytest $(if $(K),-k "$(K)") $(or $(FILES),test/engines)
+
 # Not REGRESS and ISOLATION, which would run all the tests in one database.
 installcheck: test-installed
 test-installed:
 	@python3 scripts/regress.py --installed $(TESTS)
 
-.PHONY: stage run stop test test-sql test-py test-installed
+lint:
+	@scripts/install-packages build lint
+	@MAKE="$(MAKE)" scripts/venv lint scripts/lint
+
+format:
+	@scripts/install-packages lint
+	@scripts/venv lint scripts/lint --fix
+
+# Parts of "lint". Through its object file, a source is checked again when a header changes.
+LINT_CPPFLAGS = $(filter-out -MMD -MP,$(CPPFLAGS))
+LINT_WARNINGS = -Werror -Wextra -Wshadow -Wno-unused-parameter -Wno-sign-compare \
+	-Wno-missing-field-initializers -isystem $(includedir_server)
+
+lint-warnings: $(OBJS:%.o=build/lint/%.warnings)
+build/lint/%.warnings: %.c %.o
+	mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LINT_CPPFLAGS) $(LINT_WARNINGS) -S -g0 -o $@ $<
+
+lint-tidy: $(OBJS:%.o=build/lint/%.tidy)
+build/lint/%.tidy: %.c %.o .clang-tidy
+	mkdir -p $(@D)
+	clang-tidy --quiet $< -- $(LINT_CPPFLAGS) >$@.log 2>&1 \
+		|| { grep 'error:' $@.log; echo "See $@.log"; false; }
+	touch $@
+
+.PHONY: stage run stop test test-sql test-py test-engines test-installed
+.PHONY: lint lint-warnings lint-tidy format

@@ -176,7 +176,7 @@ class Cluster:
         return succeeds([*account().prefix, program("pg_ctl"), "status", "-D", self.data])
 
     def has_current_build(self) -> bool:
-        files = [path.relative_to(STAGE) for path in STAGE.rglob("*") if path.is_file()]
+        files = [str(path.relative_to(STAGE)) for path in STAGE.rglob("*") if path.is_file()]
         same, _, _ = filecmp.cmpfiles(STAGE, self._stage, files, shallow=False)
         return same == files
 
