@@ -1,0 +1,15 @@
+/*
+ * rest.h
+ *		The Iceberg REST protocol, under /iceberg/v1.
+ */
+#ifndef OH_API_REST_REST_H
+#define OH_API_REST_REST_H
+
+#include "server/http.h"
+
+extern const HttpApi rest_api;
+
+/* The setting that switches it on. */
+extern bool rest_enabled;
+
+#endif
