@@ -1,0 +1,63 @@
+/*
+ * config.c
+ *		/v1/config, which tells a client its prefix and the routes that it may call.
+ */
+#include "postgres.h"
+
+#include "api/rest/handlers.h"
+#include "api/rest/request.h"
+#include "api/rest/rest.h"
+#include "base/json_write.h"
+#include "catalog/warehouses.h"
+
+/* Clients paste the prefix into their paths as it comes. */
+static char *
+path_segment(const char *name)
+{
+	StringInfo out = makeStringInfo();
+
+	for (const char *c = name; *c != '\0'; c++)
+	{
+		if (strchr(URL_UNRESERVED, *c) != NULL)
+			appendStringInfoChar(out, *c);
+		else
+			appendStringInfo(out, "%%%02X", (unsigned char) *c);
+	}
+	return out->data;
+}
+
+static void
+put_endpoints(StringInfo out)
+{
+	json_begin_array(out, "endpoints");
+	for (int i = 0; i < rest_api.route_count; i++)
+	{
+		const HttpRoute *route = &rest_api.routes[i];
+
+		if (strstr(route->path, rest_api.optional_segments) != NULL)
+			json_put_string(out, NULL, psprintf("%s %s", route->method, route->path));
+	}
+	json_end_array(out);
+}
+
+/*
+ * The default warehouse gets a prefix too, so that a running client stays with it when another
+ * becomes the default.
+ */
+void
+rest_get_config(const HttpRequest *request, HttpResponse *response)
+{
+	Ident asked = ident_make(rest_query(request, "warehouse"), NIL);
+	const Warehouse *warehouse = warehouse_load(asked.warehouse);
+	StringInfo out = &response->body;
+
+	json_begin_object(out, NULL);
+	json_begin_object(out, "defaults");
+	json_end_object(out);
+	json_begin_object(out, "overrides");
+	json_put_string(out, "prefix", path_segment(warehouse->name));
+	json_put_string(out, "namespace-separator", path_segment(LEVEL_SEPARATOR));
+	json_end_object(out);
+	put_endpoints(out);
+	json_end_object(out);
+}

@@ -1,0 +1,39 @@
+/*
+ * handlers.h
+ *		The functions behind the route table.
+ *
+ * A route's tag is the RelationKind that it is about, or 0.
+ */
+#ifndef OH_API_REST_HANDLERS_H
+#define OH_API_REST_HANDLERS_H
+
+#include "server/http.h"
+
+/* config.c */
+extern void rest_get_config(const HttpRequest *request, HttpResponse *response);
+
+/* namespaces.c */
+extern void rest_list_namespaces(const HttpRequest *request, HttpResponse *response);
+extern void rest_create_namespace(const HttpRequest *request, HttpResponse *response);
+extern void rest_load_namespace(const HttpRequest *request, HttpResponse *response);
+extern void rest_namespace_exists(const HttpRequest *request, HttpResponse *response);
+extern void rest_update_namespace(const HttpRequest *request, HttpResponse *response);
+extern void rest_drop_namespace(const HttpRequest *request, HttpResponse *response);
+
+/* relations.c */
+extern void rest_list_relations(const HttpRequest *request, HttpResponse *response);
+extern void rest_relation_exists(const HttpRequest *request, HttpResponse *response);
+extern void rest_rename_relation(const HttpRequest *request, HttpResponse *response);
+
+/* tables.c */
+extern void rest_create_table(const HttpRequest *request, HttpResponse *response);
+extern void rest_load_table(const HttpRequest *request, HttpResponse *response);
+extern void rest_commit_table(const HttpRequest *request, HttpResponse *response);
+extern void rest_drop_table(const HttpRequest *request, HttpResponse *response);
+extern void rest_report_metrics(const HttpRequest *request, HttpResponse *response);
+
+/* failures.c */
+extern void rest_render_failure(const HttpRequest *request, const HttpFailure *failure,
+								HttpResponse *response);
+
+#endif

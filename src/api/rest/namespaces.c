@@ -1,0 +1,148 @@
+/*
+ * namespaces.c
+ *		REST handlers for namespaces.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "utils/resowner.h"
+
+#include "api/rest/handlers.h"
+#include "api/rest/paging.h"
+#include "api/rest/request.h"
+#include "base/errors.h"
+#include "base/json_write.h"
+#include "base/util.h"
+#include "catalog/namespaces.h"
+
+static bool
+is_missing(Ident ident)
+{
+	MemoryContext context = CurrentMemoryContext;
+	ResourceOwner owner = CurrentResourceOwner;
+	ErrorData *volatile error = NULL;
+
+	BeginInternalSubTransaction(NULL);
+	MemoryContextSwitchTo(context);
+	PG_TRY();
+	{
+		namespace_load(ident);
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(context);
+		error = CopyErrorData();
+		FlushErrorState();
+	}
+	PG_END_TRY();
+	RollbackAndReleaseCurrentSubTransaction();
+	MemoryContextSwitchTo(context);
+	CurrentResourceOwner = owner;
+
+	if (error != NULL && error->sqlerrcode != OH_NO_NAMESPACE)
+		ReThrowError(error);
+	return error != NULL;
+}
+
+/* Whether percent-encoding each level could have given this text, and would have changed it. */
+static bool
+looks_encoded(const char *text)
+{
+	const char *escape = strchr(text, '%');
+
+	if (escape == NULL || text[strspn(text, URL_UNRESERVED LEVEL_SEPARATOR "%")] != '\0')
+		return false;
+	for (; escape != NULL; escape = strchr(escape + 1, '%'))
+		if (strspn(escape + 1, "0123456789ABCDEF") < 2)
+			return false;
+	return true;
+}
+
+/*
+ * PyIceberg 0.12 encodes the levels of "parent" twice.  Its User-Agent can be replaced, and later
+ * releases may do the same, so the second decoding is also the fallback for a parent that is
+ * missing.
+ */
+static Ident
+parent_of_list(const HttpRequest *request)
+{
+	const char *parent = rest_query(request, "parent");
+	const char *agent = strmap_get(request->headers, "user-agent");
+
+	if (parent == NULL)
+		return rest_path_warehouse(request);
+	if (looks_encoded(parent) && ((agent != NULL && starts_with(agent, "PyIceberg/0.12.")) ||
+								  is_missing(rest_split_namespace(request, parent))))
+		parent = url_decode(parent, strlen(parent));
+	return rest_split_namespace(request, parent);
+}
+
+void
+rest_list_namespaces(const HttpRequest *request, HttpResponse *response)
+{
+	Ident parent = parent_of_list(request);
+	IdentPage page = namespace_list(parent, rest_page_request(request, parent));
+	StringInfo out = &response->body;
+	ListCell *cell;
+
+	json_begin_object(out, NULL);
+	json_begin_array(out, "namespaces");
+	foreach (cell, page.idents)
+		json_put_strings(out, NULL, ((Ident *) lfirst(cell))->levels);
+	json_end_array(out);
+	rest_put_page_token(out, request, parent, page);
+	json_end_object(out);
+}
+
+static void
+put_namespace(StringInfo out, const Namespace *found)
+{
+	json_begin_object(out, NULL);
+	json_put_strings(out, "namespace", found->ident.levels);
+	strmap_write(out, "properties", found->properties);
+	json_end_object(out);
+}
+
+void
+rest_create_namespace(const HttpRequest *request, HttpResponse *response)
+{
+	const Json *body = rest_body(request);
+	Ident ident = rest_json_namespace(request, body);
+	StrMap *properties = strmap_from_json(json_opt(body, "properties"), "properties");
+
+	put_namespace(&response->body, namespace_create(ident, properties, false));
+}
+
+void
+rest_load_namespace(const HttpRequest *request, HttpResponse *response)
+{
+	put_namespace(&response->body, namespace_load(rest_path_namespace(request)));
+}
+
+void
+rest_namespace_exists(const HttpRequest *request, HttpResponse *response)
+{
+	namespace_load(rest_path_namespace(request));
+}
+
+void
+rest_update_namespace(const HttpRequest *request, HttpResponse *response)
+{
+	const Json *body = rest_body(request);
+	StrMap *updates = strmap_from_json(json_opt(body, "updates"), "updates");
+	List *removals = json_strings(json_opt(body, "removals"), "removals");
+	PropertyChanges changes = namespace_update(rest_path_namespace(request), updates, removals);
+	StringInfo out = &response->body;
+
+	json_begin_object(out, NULL);
+	json_put_strings(out, "updated", changes.updated);
+	json_put_strings(out, "removed", changes.removed);
+	json_put_strings(out, "missing", changes.missing);
+	json_end_object(out);
+}
+
+void
+rest_drop_namespace(const HttpRequest *request, HttpResponse *response)
+{
+	namespace_drop(rest_path_namespace(request), false);
+}

@@ -1,0 +1,116 @@
+/*
+ * request.c
+ *		Reading identifiers, parameters and bodies from a REST request.
+ */
+#include "postgres.h"
+
+#include "api/rest/request.h"
+#include "base/errors.h"
+
+static Ident
+in_warehouse(const HttpRequest *request, const List *levels)
+{
+	return ident_make(strmap_get(request->params, "prefix"), levels);
+}
+
+Ident
+rest_path_warehouse(const HttpRequest *request)
+{
+	return in_warehouse(request, NIL);
+}
+
+Ident
+rest_path_namespace(const HttpRequest *request)
+{
+	return rest_split_namespace(request, strmap_get(request->params, "namespace"));
+}
+
+Ident
+rest_path_relation(const HttpRequest *request)
+{
+	const char *placeholder = rest_kind(request) == KIND_VIEW ? "view" : "table";
+
+	return ident_child(rest_path_namespace(request), strmap_get(request->params, placeholder));
+}
+
+RelationKind
+rest_kind(const HttpRequest *request)
+{
+	return (RelationKind) request->route->tag;
+}
+
+Ident
+rest_split_namespace(const HttpRequest *request, const char *joined)
+{
+	List *levels = NIL;
+
+	for (;;)
+	{
+		size_t length = strcspn(joined, LEVEL_SEPARATOR);
+
+		levels = lappend(levels, pnstrdup(joined, length));
+		if (joined[length] == '\0')
+			return in_warehouse(request, levels);
+		joined += length + 1;
+	}
+}
+
+Ident
+rest_json_namespace(const HttpRequest *request, const Json *object)
+{
+	List *levels = json_strings(json_get_array(object, "namespace"), "namespace");
+
+	if (levels == NIL)
+		refuse(OH_INVALID, "\"namespace\" must have at least one level");
+	return in_warehouse(request, levels);
+}
+
+Ident
+rest_json_relation(const HttpRequest *request, const Json *identifier)
+{
+	Ident parent = rest_json_namespace(request, identifier);
+
+	return ident_child(parent, json_get_string(identifier, "name"));
+}
+
+const char *
+rest_query(const HttpRequest *request, const char *name)
+{
+	const char *value = http_query(request, name);
+
+	return value != NULL && value[0] != '\0' ? value : NULL;
+}
+
+/* PyIceberg sends Python's "True" and "False". */
+bool
+rest_query_flag(const HttpRequest *request, const char *name)
+{
+	const char *value = rest_query(request, name);
+
+	if (value == NULL || pg_strcasecmp(value, "false") == 0)
+		return false;
+	if (pg_strcasecmp(value, "true") != 0)
+		refuse(OH_INVALID, "\"%s\" must be true or false, not \"%s\"", name, excerpt(value));
+	return true;
+}
+
+const Json *
+rest_body(const HttpRequest *request)
+{
+	const char *what = "request body";
+
+	return json_as_object(json_parse(request->body, request->body_length, what), what);
+}
+
+Ident
+rest_commit_target(const HttpRequest *request, const Json *body)
+{
+	Ident target = rest_path_relation(request);
+	const Json *identifier = json_opt_object(body, "identifier");
+	Ident named = identifier != NULL ? rest_json_relation(request, identifier) : target;
+
+	if (strcmp(ident_key(named), ident_key(target)) != 0)
+		refuse(OH_INVALID, "\"identifier\" names %s, but the path names %s",
+			   excerpt(ident_text(named)), excerpt(ident_text(target)));
+	return target;
+}

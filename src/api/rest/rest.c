@@ -1,0 +1,52 @@
+/*
+ * rest.c
+ *		The routes of the Iceberg REST protocol.
+ *
+ * Paths are spelled exactly as in the specification, because /v1/config advertises them and
+ * clients compare the text.  No route answers 201, which Iceberg's Java client takes for an error.
+ */
+#include "postgres.h"
+
+#include "api/rest/handlers.h"
+#include "api/rest/rest.h"
+#include "catalog/relations.h"
+
+#define PREFIX "/v1/{prefix}"
+#define NAMESPACE PREFIX "/namespaces/{namespace}"
+#define TABLE NAMESPACE "/tables/{table}"
+
+#define READS 0
+#define WRITES ROUTE_EXECUTOR
+#define COMMITS (ROUTE_EXECUTOR | ROUTE_SERIAL)
+
+bool rest_enabled = true;
+
+static const HttpRoute routes[] = {
+	{"GET", "/v1/config", rest_get_config, 200, READS},
+
+	{"GET", PREFIX "/namespaces", rest_list_namespaces, 200, READS},
+	{"POST", PREFIX "/namespaces", rest_create_namespace, 200, WRITES},
+	{"GET", NAMESPACE, rest_load_namespace, 200, READS},
+	{"HEAD", NAMESPACE, rest_namespace_exists, 204, READS},
+	{"DELETE", NAMESPACE, rest_drop_namespace, 204, WRITES},
+	{"POST", NAMESPACE "/properties", rest_update_namespace, 200, WRITES},
+
+	{"GET", NAMESPACE "/tables", rest_list_relations, 200, READS, KIND_TABLE},
+	{"POST", NAMESPACE "/tables", rest_create_table, 200, WRITES, KIND_TABLE},
+	{"GET", TABLE, rest_load_table, 200, READS, KIND_TABLE},
+	{"HEAD", TABLE, rest_relation_exists, 204, READS, KIND_TABLE},
+	{"POST", TABLE, rest_commit_table, 200, COMMITS, KIND_TABLE},
+	{"DELETE", TABLE, rest_drop_table, 204, WRITES, KIND_TABLE},
+	{"POST", TABLE "/metrics", rest_report_metrics, 204, READS, KIND_TABLE},
+	{"POST", PREFIX "/tables/rename", rest_rename_relation, 204, WRITES, KIND_TABLE},
+};
+
+const HttpApi rest_api = {
+	.name = "iceberg",
+	.base = "/iceberg",
+	.enabled = &rest_enabled,
+	.routes = routes,
+	.route_count = lengthof(routes),
+	.optional_segments = "/{prefix}",
+	.render_failure = rest_render_failure,
+};
