@@ -12,9 +12,11 @@
 #include "iceberg/history.h"
 #include "iceberg/partition_spec.h"
 #include "iceberg/schema.h"
+#include "iceberg/snapshot.h"
 #include "iceberg/sort_order.h"
 
 #define DEFAULT_FORMAT_VERSION 2
+#define MAX_FORMAT_VERSION 3
 
 typedef struct TableHistory
 {
@@ -63,6 +65,9 @@ typedef struct TableDefinition
 	bool staged;
 } TableDefinition;
 
+/* With no UUID, location, schema, spec or order yet. */
+extern TableMetadata *table_metadata_empty(int format_version);
+
 /* A new table, with fresh field ids. */
 extern TableMetadata *table_metadata_create(const TableDefinition *definition);
 
@@ -77,5 +82,14 @@ extern char *table_metadata_head(const TableMetadata *table);
 /* The whole document.  With referenced_only, just the snapshots that a ref names. */
 extern void table_metadata_write(StringInfo out, const char *key, const char *head,
 								 const TableHistory *history, bool referenced_only);
+
+extern const Schema *table_current_schema(const TableMetadata *table);
+extern const IcebergPartitionSpec *table_default_spec(const TableMetadata *table);
+extern const SortOrder *table_default_sort_order(const TableMetadata *table);
+
+/* Each refuses what Iceberg's Java library would refuse to load. */
+extern int checked_format_version(int format_version);
+extern void table_validate_layout(const TableMetadata *table);
+extern void table_validate_logs(const TableMetadata *table);
 
 #endif

@@ -1,0 +1,243 @@
+/*
+ * table_read.c
+ *		Table metadata from JSON: a head that we stored, or a whole file from any writer.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "base/util.h"
+#include "iceberg/attachments.h"
+#include "iceberg/idmap.h"
+#include "iceberg/layout.h"
+#include "iceberg/metadata_rules.h"
+#include "iceberg/table_metadata.h"
+
+/* clang-format off */
+static const char *const table_keys[] = {
+	"format-version", "table-uuid", "location", "last-sequence-number", "last-updated-ms",
+	"last-column-id", "schema", "schemas", "current-schema-id",
+	"partition-spec", "partition-specs", "default-spec-id", "last-partition-id",
+	"sort-orders", "default-sort-order-id",
+	"properties", "current-snapshot-id", "next-row-id", "refs",
+	"statistics", "partition-statistics", "encryption-keys",
+	"snapshots", "snapshot-log", "metadata-log", NULL};
+/* clang-format on */
+
+/* Version 1 may lack members that later ones require. */
+static bool
+v1_lacks(const TableMetadata *table, const Json *json, const char *key)
+{
+	return table->format_version == 1 && json_opt(json, key) == NULL;
+}
+
+static void
+read_schemas(TableMetadata *table, const Json *json)
+{
+	const Json *schemas;
+
+	table->last_column_id = json_get_int32(json, "last-column-id");
+	if (v1_lacks(table, json, "schemas"))
+	{
+		Schema *schema = schema_parse(json_get(json, "schema"));
+
+		table->schemas = list_make1(schema);
+		table->current_schema_id = schema->schema_id;
+		return;
+	}
+	schemas = json_get_array(json, "schemas");
+	for (int i = 0; i < json_count(schemas); i++)
+		table->schemas = lappend(table->schemas, schema_parse(json_item(schemas, i)));
+	table->current_schema_id = json_get_int32(json, "current-schema-id");
+}
+
+static void
+append_spec(TableMetadata *table, const Json *json)
+{
+	IcebergPartitionSpec *spec = partition_spec_parse(json);
+
+	table->partition_specs = lappend(table->partition_specs, spec);
+	table->last_partition_id = Max(table->last_partition_id, partition_spec_highest_field_id(spec));
+}
+
+static void
+read_specs(TableMetadata *table, const Json *json)
+{
+	if (v1_lacks(table, json, "partition-specs"))
+		append_spec(table, json_get_array(json, "partition-spec"));
+	else
+	{
+		const Json *specs = json_get_array(json, "partition-specs");
+
+		for (int i = 0; i < json_count(specs); i++)
+			append_spec(table, json_as_object(json_item(specs, i), "partition-specs"));
+		table->default_spec_id = json_get_int32(json, "default-spec-id");
+	}
+	if (!v1_lacks(table, json, "last-partition-id"))
+		table->last_partition_id = json_get_int32(json, "last-partition-id");
+}
+
+static void
+read_sort_orders(TableMetadata *table, const Json *json)
+{
+	const Json *orders;
+
+	if (v1_lacks(table, json, "sort-orders"))
+	{
+		table->sort_orders = list_make1(sort_order_new(0));
+		return;
+	}
+	orders = json_get_array(json, "sort-orders");
+	for (int i = 0; i < json_count(orders); i++)
+		table->sort_orders = lappend(table->sort_orders, sort_order_parse(json_item(orders, i)));
+	table->default_sort_order_id = json_get_int32(json, "default-sort-order-id");
+}
+
+static void
+read_refs(TableMetadata *table, const Json *json)
+{
+	OptionalInt64 current = json_opt_int64(json, "current-snapshot-id");
+	ListCell *cell;
+
+	foreach (cell, json_members(json_opt_object(json, "refs")))
+	{
+		const JsonMember *member = lfirst(cell);
+
+		strmap_set(table->refs, member->key, snapshot_ref_parse(member->key, member->value));
+	}
+	if (!current.present || current.value == NO_SNAPSHOT_ID)
+		return;
+	table->current_snapshot_id = current;
+
+	/* Files from before there were refs imply this one. */
+	if (strmap_get(table->refs, MAIN_BRANCH) == NULL)
+	{
+		SnapshotRef *ref = palloc0(sizeof(SnapshotRef));
+
+		ref->snapshot_id = current.value;
+		ref->is_branch = true;
+		strmap_set(table->refs, MAIN_BRANCH, ref);
+	}
+}
+
+static void
+read_attachments(StrMap *map, const Json *json, const char *key,
+				 void (*put)(StrMap *, const Json *))
+{
+	const Json *items = json_opt_array(json, key);
+
+	for (int i = 0; i < json_count(items); i++)
+		put(map, json_item(items, i));
+}
+
+static TableMetadata *
+read_head(const Json *json)
+{
+	TableMetadata *table = table_metadata_empty(json_get_int32(json, "format-version"));
+
+	table->table_uuid = v1_lacks(table, json, "table-uuid")
+							? random_uuid()
+							: checked_uuid(json_get_string(json, "table-uuid"));
+	table->location = location_trimmed(json_get_string(json, "location"));
+	table->last_updated_ms = json_get_int64(json, "last-updated-ms");
+	if (table->format_version >= 2)
+		table->last_sequence_number = json_get_int64(json, "last-sequence-number");
+	if (table->format_version >= 3)
+		table->next_row_id = json_get_int64(json, "next-row-id");
+	read_schemas(table, json);
+	read_specs(table, json);
+	read_sort_orders(table, json);
+	table->properties = strmap_from_json(json_opt(json, "properties"), "properties");
+	read_refs(table, json);
+	read_attachments(table->statistics, json, "statistics", statistics_put);
+	read_attachments(table->partition_statistics, json, "partition-statistics",
+					 partition_statistics_put);
+	read_attachments(table->encryption_keys, json, "encryption-keys", encryption_key_put);
+	table->other_members = json_other_members(json, table_keys);
+	return table;
+}
+
+TableMetadata *
+table_metadata_from_head(const char *head, TableHistory history)
+{
+	TableMetadata *table = read_head(json_parse_string(head, "table metadata"));
+
+	table->history = history;
+	return table;
+}
+
+/* Returns the snapshots by id. */
+static IdMap *
+read_snapshots(TableMetadata *table, const Json *snapshots)
+{
+	IdMap *by_id = idmap_new(0);
+
+	for (int i = 0; i < json_count(snapshots); i++)
+	{
+		const Snapshot *snapshot = snapshot_parse(json_item(snapshots, i));
+
+		CHECK_FOR_INTERRUPTS();
+		if (!idmap_add(by_id, snapshot->snapshot_id, snapshot))
+			refuse(OH_INVALID, "there is more than one snapshot with id " INT64_FORMAT,
+				   snapshot->snapshot_id);
+		if (snapshot->sequence_number > table->last_sequence_number)
+			refuse(OH_INVALID,
+				   "snapshot " INT64_FORMAT " has a sequence number above last-sequence-number",
+				   snapshot->snapshot_id);
+		history_append(&table->history.snapshots, snapshot_entry(snapshot));
+	}
+	return by_id;
+}
+
+static void
+read_log(History *log, const Json *entries, HistoryEntry (*parse)(const Json *))
+{
+	for (int i = 0; i < json_count(entries); i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		history_append(log, parse(json_item(entries, i)));
+	}
+}
+
+static void
+validate_refs(const TableMetadata *table, const IdMap *snapshots)
+{
+	const SnapshotRef *main_ref = strmap_get(table->refs, MAIN_BRANCH);
+	ListCell *cell;
+
+	if (main_ref != NULL && (!table->current_snapshot_id.present ||
+							 table->current_snapshot_id.value != main_ref->snapshot_id))
+		refuse(OH_INVALID, "current-snapshot-id does not match branch \"main\"");
+	foreach (cell, strmap_entries(table->refs))
+	{
+		const StrMapEntry *entry = lfirst(cell);
+		const SnapshotRef *ref = entry->value;
+
+		if (idmap_get(snapshots, ref->snapshot_id) == NULL)
+			refuse(OH_INVALID, "%s \"%s\" names unknown snapshot " INT64_FORMAT,
+				   snapshot_ref_type(ref), excerpt(entry->key), ref->snapshot_id);
+	}
+}
+
+TableMetadata *
+table_metadata_from_json(const Json *document)
+{
+	TableMetadata *table = read_head(json_as_object(document, "table metadata"));
+	TableHistory *history = &table->history;
+	ListCell *cell;
+
+	foreach (cell, table->schemas)
+		schema_validate(lfirst(cell));
+	layout_check_distinct(&layout_schemas, table->schemas);
+	layout_check_distinct(&layout_specs, table->partition_specs);
+	layout_check_distinct(&layout_orders, table->sort_orders);
+	table_validate_layout(table);
+
+	validate_refs(table, read_snapshots(table, json_opt_array(document, "snapshots")));
+	read_log(&history->snapshot_log, json_opt_array(document, "snapshot-log"),
+			 snapshot_log_entry_parse);
+	read_log(&history->metadata_log, json_opt_array(document, "metadata-log"),
+			 metadata_log_entry_parse);
+	table_validate_logs(table);
+	return table;
+}

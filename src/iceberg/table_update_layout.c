@@ -1,0 +1,121 @@
+/*
+ * table_update_layout.c
+ *		The updates to a table's schemas, partition specs and sort orders.
+ */
+#include "postgres.h"
+
+#include "iceberg/layout.h"
+#include "iceberg/table_builder.h"
+
+/*
+ * The id in use is not looked up: a new table starts with 0 for all three, before any exists.
+ * table_validate_layout() has the last word.
+ */
+static bool
+choose(const LayoutKind *kind, const List *items, int32 *id_in_use, int32 sent_id,
+	   OptionalInt64 last_added)
+{
+	int32 id = layout_resolve(kind, sent_id, last_added);
+
+	if (id == *id_in_use)
+		return false;
+	layout_get(kind, items, id);
+	*id_in_use = id;
+	return true;
+}
+
+bool
+update_add_schema(TableBuilder *builder, const Json *update)
+{
+	TableMetadata *table = builder->table;
+	Schema *schema = schema_parse(json_get_object(update, "schema"));
+	int32 last_column_id = table->last_column_id;
+	bool added;
+
+	schema_validate(schema);
+	schema_check_format_version(schema, table->format_version);
+	added = layout_add(&layout_schemas, &table->schemas, schema);
+	builder->last_added_schema_id = (OptionalInt64){true, schema->schema_id};
+	table->last_column_id = Max(last_column_id, schema_highest_field_id(schema));
+	return added || table->last_column_id != last_column_id;
+}
+
+bool
+update_set_current_schema(TableBuilder *builder, const Json *update)
+{
+	TableMetadata *table = builder->table;
+
+	return choose(&layout_schemas, table->schemas, &table->current_schema_id,
+				  json_get_int32(update, "schema-id"), builder->last_added_schema_id);
+}
+
+bool
+update_remove_schemas(TableBuilder *builder, const Json *update)
+{
+	TableMetadata *table = builder->table;
+
+	return layout_remove(&layout_schemas, &table->schemas, json_get_array(update, "schema-ids"),
+						 table->current_schema_id);
+}
+
+bool
+update_add_spec(TableBuilder *builder, const Json *update)
+{
+	TableMetadata *table = builder->table;
+	IcebergPartitionSpec *spec = partition_spec_parse(json_get_object(update, "spec"));
+	bool added;
+
+	/* An empty spec needs no schema, and a new table may have none yet. */
+	if (spec->field_count > 0)
+		partition_spec_validate(spec, table_current_schema(table));
+	added = layout_add(&layout_specs, &table->partition_specs, spec);
+	builder->last_added_spec_id = (OptionalInt64){true, spec->spec_id};
+	if (!added)
+		return false;
+	partition_spec_check_format_version(spec, table->format_version);
+	table->last_partition_id = Max(table->last_partition_id, partition_spec_highest_field_id(spec));
+	return true;
+}
+
+bool
+update_set_default_spec(TableBuilder *builder, const Json *update)
+{
+	TableMetadata *table = builder->table;
+
+	return choose(&layout_specs, table->partition_specs, &table->default_spec_id,
+				  json_get_int32(update, "spec-id"), builder->last_added_spec_id);
+}
+
+bool
+update_remove_specs(TableBuilder *builder, const Json *update)
+{
+	TableMetadata *table = builder->table;
+
+	return layout_remove(&layout_specs, &table->partition_specs, json_get_array(update, "spec-ids"),
+						 table->default_spec_id);
+}
+
+bool
+update_add_sort_order(TableBuilder *builder, const Json *update)
+{
+	TableMetadata *table = builder->table;
+	SortOrder *order = sort_order_parse(json_get_object(update, "sort-order"));
+	bool added;
+
+	if (order->field_count > 0)
+		sort_order_validate(order, table_current_schema(table));
+	added = layout_add(&layout_orders, &table->sort_orders, order);
+	if (order->field_count == 0)
+		order->order_id = UNSORTED_ORDER_ID;
+	builder->last_added_order_id = (OptionalInt64){true, order->order_id};
+	return added;
+}
+
+bool
+update_set_default_sort_order(TableBuilder *builder, const Json *update)
+{
+	TableMetadata *table = builder->table;
+
+	return choose(&layout_orders, table->sort_orders, &table->default_sort_order_id,
+				  json_get_int32(update, "sort-order-id"), builder->last_added_order_id);
+}
