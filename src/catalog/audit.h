@@ -32,7 +32,7 @@ typedef struct AuditSubject
 #define AUDIT_AS(name) (&(AuditNote){.operation = (name)})
 
 /* Run a statement that changes a registry.  Returns its first row, or NULL. */
-extern Row *audited_change(const AuditNote *note, Query *query, QueryArgs args);
+extern Row *audited_change(const AuditNote *note, Statement *query, QueryArgs args);
 
 /* For the triggers.  One of the two subjects may be NULL. */
 extern bool audit_is_due(void);

@@ -21,7 +21,7 @@ typedef struct IdentPage
 } IdentPage;
 
 /* The query takes the parent's id, a key to start after and a limit, and gives identifiers. */
-struct Query;
-extern IdentPage page_read(struct Query *query, int64 parent_id, PageRequest request);
+struct Statement;
+extern IdentPage page_read(struct Statement *query, int64 parent_id, PageRequest request);
 
 #endif

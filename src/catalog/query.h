@@ -15,11 +15,11 @@
 #include "catalog/ident.h"
 
 /* Declare it static, with the text alone: the plan is made at first use and kept. */
-typedef struct Query
+typedef struct Statement
 {
 	const char *sql;
 	struct _SPI_plan *plan;
-} Query;
+} Statement;
 
 typedef struct QueryArg
 {
@@ -72,16 +72,16 @@ extern StrMap *row_map(const Row *row, int column); /* a json object of strings 
 typedef void (*RowVisitor)(const Row *row, void *arg);
 
 /* These return the number of rows read or changed. */
-extern uint64 query_visit(Query *query, QueryArgs args, RowVisitor visitor, void *arg);
-extern uint64 query_run(Query *query, QueryArgs args);
+extern uint64 query_visit(Statement *query, QueryArgs args, RowVisitor visitor, void *arg);
+extern uint64 query_run(Statement *query, QueryArgs args);
 
-extern List *query_rows(Query *query, QueryArgs args);
-extern Row *query_row(Query *query, QueryArgs args); /* the first, or NULL */
+extern List *query_rows(Statement *query, QueryArgs args);
+extern Row *query_row(Statement *query, QueryArgs args); /* the first, or NULL */
 
 /* For several reads that must agree with each other.  End with UnregisterSnapshot(). */
 extern Snapshot query_snapshot(void);
 
 /* For a look that a lock has made final: it sees every commit, at any isolation level. */
-extern Row *query_latest_row(Query *query, QueryArgs args);
+extern Row *query_latest_row(Statement *query, QueryArgs args);
 
 #endif

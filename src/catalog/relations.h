@@ -47,6 +47,7 @@ extern bool relation_drop(RelationKind kind, Ident ident, bool if_exists);
 extern CatalogRelation *relation_find(const Warehouse *warehouse, Ident ident, Snapshot snapshot);
 extern CatalogRelation *relation_get(RelationKind kind, Ident ident, Snapshot snapshot);
 extern CatalogRelation *relation_lock(RelationKind kind, Ident ident);
+extern Ident relation_namespace(Ident ident); /* refuses a name that has none */
 extern void relation_check_file(const CatalogRelation *relation);
 extern void relation_refuse_name(RelationKind wanted, const CatalogRelation *holder);
 

@@ -1,0 +1,54 @@
+-- Warehouses, namespaces, tables and views draw their ids from one sequence.
+CREATE SEQUENCE openhouse.object_ids;
+SELECT pg_extension_config_dump('openhouse.object_ids', '');
+
+CREATE TABLE openhouse.warehouses (
+    id bigint PRIMARY KEY DEFAULT nextval('openhouse.object_ids'),
+    name text COLLATE "C" NOT NULL UNIQUE,
+    ident oh_ident NOT NULL,
+    location text NOT NULL,
+    root text COLLATE "C" NOT NULL, -- the location in its canonical spelling
+    options json NOT NULL,
+    is_default boolean NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+CREATE UNIQUE INDEX ON openhouse.warehouses (lower(name));
+CREATE UNIQUE INDEX ON openhouse.warehouses (is_default) WHERE is_default;
+SELECT pg_extension_config_dump('openhouse.warehouses', '');
+
+CREATE FUNCTION oh_create_warehouse(name text, location text, options json DEFAULT NULL)
+    RETURNS oh_ident LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION oh_drop_warehouse(name text)
+    RETURNS void LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION oh_current_warehouse()
+    RETURNS text STABLE LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE VIEW oh_warehouses WITH (security_barrier) AS
+SELECT name AS warehouse, ident, location, options::jsonb, is_default, created_at
+FROM openhouse.warehouses
+WHERE (SELECT openhouse.is_administrator());
+GRANT SELECT ON oh_warehouses TO PUBLIC;
+
+/*
+ * The public views show an identifier without its prefix in the session's own warehouse.  A CASE
+ * could not use an index, so for a registry this makes a view, openhouse.<registry>_shown, with one
+ * arm for that warehouse and one for the others, and an index for each arm.
+ */
+CREATE PROCEDURE openhouse.show_idents(registry name) LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE format('CREATE INDEX ON openhouse.%I (warehouse, openhouse.unqualified(ident))',
+                   registry);
+    EXECUTE format('CREATE INDEX ON openhouse.%I (ident)', registry);
+    EXECUTE format($view$
+        CREATE VIEW openhouse.%1$I AS
+        SELECT openhouse.unqualified(ident) AS shown, * FROM openhouse.%2$I
+        WHERE warehouse = (SELECT oh_current_warehouse())
+        UNION ALL
+        SELECT ident, * FROM openhouse.%2$I
+        WHERE warehouse IS DISTINCT FROM (SELECT oh_current_warehouse())
+    $view$, registry || '_shown', registry);
+END
+$$;
+

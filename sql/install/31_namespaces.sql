@@ -1,0 +1,33 @@
+-- parent_id has no foreign key, because pg_dump cannot order a table that refers to itself.
+CREATE TABLE openhouse.namespaces (
+    id bigint PRIMARY KEY DEFAULT nextval('openhouse.object_ids'),
+    warehouse text COLLATE "C" NOT NULL REFERENCES openhouse.warehouses (name),
+    parent_id bigint NOT NULL, -- a namespace or, at the top, the warehouse
+    key text COLLATE "C" NOT NULL, -- see ident_key()
+    ident oh_ident NOT NULL,
+    properties json NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    UNIQUE (warehouse, key)
+);
+CREATE INDEX ON openhouse.namespaces (parent_id, key);
+CALL openhouse.show_idents('namespaces');
+SELECT pg_extension_config_dump('openhouse.namespaces', '');
+
+CREATE FUNCTION oh_create_namespace(ident oh_ident, properties json DEFAULT NULL,
+                                    if_not_exists boolean DEFAULT false)
+    RETURNS oh_ident LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION oh_update_namespace(ident oh_ident, updates json DEFAULT NULL,
+                                    removals text[] DEFAULT NULL,
+                                    OUT updated text[], OUT removed text[], OUT missing text[])
+    LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION oh_drop_namespace(ident oh_ident, if_exists boolean DEFAULT false)
+    RETURNS boolean LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE VIEW oh_namespaces WITH (security_barrier) AS
+SELECT warehouse, shown AS ident, oh_levels_of(ident) AS levels, properties::jsonb, created_at
+FROM openhouse.namespaces_shown
+WHERE (SELECT openhouse.is_administrator());
+GRANT SELECT ON oh_namespaces TO PUBLIC;
+

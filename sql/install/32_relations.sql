@@ -1,0 +1,54 @@
+-- Tables and views.  A commit changes no indexed column, and the free space keeps it on its page.
+CREATE TABLE openhouse.relations (
+    id bigint PRIMARY KEY DEFAULT nextval('openhouse.object_ids'),
+    namespace_id bigint NOT NULL REFERENCES openhouse.namespaces,
+    version bigint NOT NULL DEFAULT 1,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    updated_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    kind "char" NOT NULL, -- t: table, v: view
+    warehouse text COLLATE "C" NOT NULL,
+    key text COLLATE "C" NOT NULL, -- see ident_key()
+    ident oh_ident NOT NULL,
+    metadata_location text NOT NULL,
+    head json NOT NULL, -- the metadata, without what openhouse.history holds
+    UNIQUE (warehouse, key)
+) WITH (fillfactor = 50);
+CREATE INDEX ON openhouse.relations (namespace_id, kind, key);
+CALL openhouse.show_idents('relations');
+SELECT pg_extension_config_dump('openhouse.relations', '');
+
+/*
+ * The entries of a table's snapshots (list s), snapshot-log (l) and metadata-log (m).  They are
+ * written under the lock on the table's row, so a foreign key would only cost time.
+ */
+CREATE TABLE openhouse.history (
+    table_id bigint NOT NULL,
+    position bigint NOT NULL,
+    snapshot_id bigint NOT NULL, -- 0 in metadata-log
+    timestamp_ms bigint NOT NULL,
+    list "char" NOT NULL,
+    entry json NOT NULL,
+    PRIMARY KEY (table_id, list, position)
+);
+SELECT pg_extension_config_dump('openhouse.history', '');
+
+DO $$
+BEGIN
+    ALTER TABLE openhouse.relations ALTER head SET COMPRESSION lz4;
+    ALTER TABLE openhouse.history ALTER entry SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN
+    NULL; -- this server was built without lz4
+END
+$$;
+
+-- What the public views of tables and views are made from.
+CREATE VIEW openhouse.visible_relations AS
+SELECT id, kind, warehouse, shown AS ident, version, metadata_location, head, created_at, updated_at
+FROM openhouse.relations_shown
+WHERE (SELECT openhouse.is_administrator());
+
+CREATE FUNCTION openhouse.from_ms(ms bigint) RETURNS timestamptz
+    IMMUTABLE PARALLEL SAFE LANGUAGE sql
+    RETURN CASE WHEN ms BETWEEN -210866803200000 AND 9224318015999000
+                THEN to_timestamp(ms / 1000.0) END;
+

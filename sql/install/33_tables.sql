@@ -1,0 +1,62 @@
+CREATE FUNCTION oh_create_table(ident oh_ident, schema oh_schema, partition_by text DEFAULT NULL,
+                                sort_by text DEFAULT NULL, properties json DEFAULT NULL,
+                                location text DEFAULT NULL,
+                                OUT version bigint, OUT metadata_location text)
+    LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION oh_load_table(ident oh_ident, snapshots text DEFAULT 'all')
+    RETURNS json LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION oh_commit(ident oh_ident, updates json, requirements json DEFAULT NULL,
+                          expected_version bigint DEFAULT NULL,
+                          OUT version bigint, OUT metadata_location text)
+    LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION oh_rename_table(ident oh_ident, new_ident oh_ident)
+    RETURNS void LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION oh_drop_table(ident oh_ident, if_exists boolean DEFAULT false)
+    RETURNS boolean LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE VIEW oh_tables WITH (security_barrier) AS
+SELECT warehouse, ident, version, metadata_location,
+       head ->> 'location' AS location,
+       head ->> 'table-uuid' AS table_uuid,
+       (head ->> 'format-version')::integer AS format_version,
+       nullif((head ->> 'current-snapshot-id')::bigint, -1) AS current_snapshot_id,
+       (head -> 'properties')::jsonb AS properties,
+       created_at, updated_at
+FROM openhouse.visible_relations
+WHERE kind = 't';
+
+CREATE VIEW oh_columns WITH (security_barrier) AS
+SELECT t.warehouse, t.ident, c.*
+FROM openhouse.visible_relations t,
+     json_array_elements(t.head -> 'schemas') AS s (schema),
+     openhouse.schema_columns(s.schema) c
+WHERE t.kind = 't' AND s.schema ->> 'schema-id' = t.head ->> 'current-schema-id';
+
+CREATE VIEW oh_snapshots WITH (security_barrier) AS
+SELECT t.warehouse, t.ident, h.snapshot_id,
+       (h.entry ->> 'parent-snapshot-id')::bigint AS parent_id,
+       coalesce((h.entry ->> 'sequence-number')::bigint, 0) AS sequence_number,
+       openhouse.from_ms(h.timestamp_ms) AS committed_at,
+       h.entry -> 'summary' ->> 'operation' AS operation,
+       h.entry ->> 'manifest-list' AS manifest_list,
+       (h.entry ->> 'schema-id')::integer AS schema_id,
+       (h.entry -> 'summary')::jsonb AS summary
+FROM openhouse.visible_relations t
+JOIN openhouse.history h ON h.table_id = t.id AND h.list = 's';
+
+CREATE VIEW oh_refs WITH (security_barrier) AS
+SELECT t.warehouse, t.ident, r.name,
+       r.ref ->> 'type' AS type,
+       (r.ref ->> 'snapshot-id')::bigint AS snapshot_id,
+       (r.ref ->> 'max-ref-age-ms')::bigint AS max_ref_age_ms,
+       (r.ref ->> 'min-snapshots-to-keep')::integer AS min_snapshots_to_keep,
+       (r.ref ->> 'max-snapshot-age-ms')::bigint AS max_snapshot_age_ms
+FROM openhouse.visible_relations t, json_each(t.head -> 'refs') AS r (name, ref)
+WHERE t.kind = 't';
+
+GRANT SELECT ON oh_tables, oh_columns, oh_snapshots, oh_refs TO PUBLIC;
+

@@ -1,0 +1,40 @@
+-- Rows outlive what they describe, so nothing here is a reference.
+CREATE TABLE openhouse.audit (
+    id bigserial PRIMARY KEY,
+    occurred_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    object_id bigint,
+    version bigint,
+    snapshot_id bigint,
+    actor text NOT NULL,
+    operation text NOT NULL,
+    status text NOT NULL DEFAULT 'SUCCESS',
+    object_type text NOT NULL,
+    warehouse text COLLATE "C",
+    ident oh_ident,
+    old_metadata_location text,
+    new_metadata_location text,
+    branch_ref_name text,
+    moved_branches text[] NOT NULL
+);
+CALL openhouse.show_idents('audit');
+SELECT pg_extension_config_dump('openhouse.audit', '');
+SELECT pg_extension_config_dump('openhouse.audit_id_seq', '');
+
+CREATE FUNCTION openhouse.audit_trigger() RETURNS trigger
+    LANGUAGE c AS 'MODULE_PATHNAME', 'oh_audit_trigger';
+
+CREATE TRIGGER audit AFTER INSERT OR UPDATE OR DELETE ON openhouse.warehouses
+    FOR EACH ROW EXECUTE FUNCTION openhouse.audit_trigger('WAREHOUSE');
+CREATE TRIGGER audit AFTER INSERT OR UPDATE OR DELETE ON openhouse.namespaces
+    FOR EACH ROW EXECUTE FUNCTION openhouse.audit_trigger('NAMESPACE');
+CREATE TRIGGER audit AFTER INSERT OR UPDATE OR DELETE ON openhouse.relations
+    FOR EACH ROW EXECUTE FUNCTION openhouse.audit_trigger();
+
+CREATE VIEW oh_audit WITH (security_barrier) AS
+SELECT id, occurred_at, actor, warehouse, shown AS ident, object_type, object_id, operation, status,
+       version, old_metadata_location, new_metadata_location, snapshot_id, branch_ref_name,
+       moved_branches
+FROM openhouse.audit_shown
+WHERE (SELECT openhouse.is_administrator());
+GRANT SELECT ON oh_audit TO PUBLIC;
+

@@ -1,0 +1,1 @@
+DROP PROCEDURE openhouse.show_idents;

@@ -1,0 +1,69 @@
+/*
+ * table_functions.c
+ *		SQL functions for tables.
+ */
+#include "postgres.h"
+
+#include "api/sql/arguments.h"
+#include "base/errors.h"
+#include "catalog/tables.h"
+#include "iceberg/syntax.h"
+
+PG_FUNCTION_INFO_V1(oh_create_table);
+Datum
+oh_create_table(PG_FUNCTION_ARGS)
+{
+	Schema *schema = schema_from_text(text_arg(fcinfo, 1));
+	TableDefinition definition = {
+		.schema = schema,
+		.spec = partition_spec_from_text(opt_text_arg(fcinfo, 2), schema),
+		.sort_order = sort_order_from_text(opt_text_arg(fcinfo, 3), schema),
+		.properties = opt_map_arg(fcinfo, 4, "properties"),
+		.location = opt_text_arg(fcinfo, 5),
+	};
+
+	return pointer_datum(fcinfo, table_create(ident_arg(fcinfo, 0), definition).relation);
+}
+
+PG_FUNCTION_INFO_V1(oh_load_table);
+Datum
+oh_load_table(PG_FUNCTION_ARGS)
+{
+	const char *snapshots = text_arg(fcinfo, 1);
+	bool referenced_only = strcmp(snapshots, "refs") == 0;
+
+	if (!referenced_only && strcmp(snapshots, "all") != 0)
+		refuse(OH_INVALID, "snapshots must be \"all\" or \"refs\", not \"%s\"", excerpt(snapshots));
+	return json_datum(table_load(ident_arg(fcinfo, 0), referenced_only).metadata);
+}
+
+PG_FUNCTION_INFO_V1(oh_commit);
+Datum
+oh_commit(PG_FUNCTION_ARGS)
+{
+	TableCommit commit = {
+		.ident = ident_arg(fcinfo, 0),
+		.updates = json_as_array(json_parse_string(text_arg(fcinfo, 1), "updates"), "updates"),
+		.requirements = opt_json_arg(fcinfo, 2, "requirements"),
+		.expected_version = opt_int64_arg(fcinfo, 3),
+	};
+
+	if (commit.requirements != NULL)
+		json_as_array(commit.requirements, "requirements");
+	return pointer_datum(fcinfo, table_commit(&commit).relation);
+}
+
+PG_FUNCTION_INFO_V1(oh_rename_table);
+Datum
+oh_rename_table(PG_FUNCTION_ARGS)
+{
+	relation_rename(KIND_TABLE, ident_arg(fcinfo, 0), ident_arg(fcinfo, 1));
+	PG_RETURN_VOID();
+}
+
+PG_FUNCTION_INFO_V1(oh_drop_table);
+Datum
+oh_drop_table(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(relation_drop(KIND_TABLE, ident_arg(fcinfo, 0), bool_arg(fcinfo, 1)));
+}

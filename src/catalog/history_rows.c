@@ -1,0 +1,115 @@
+/*
+ * history_rows.c
+ *		A table's snapshots and logs, one row for each entry.
+ *
+ * A commit writes only the rows that it adds or removes, however long the history is.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/builtins.h"
+
+#include "catalog/history_rows.h"
+#include "catalog/query.h"
+
+/* The values of the column "list". */
+static const char list_codes[] = {'s', 'l', 'm'};
+
+static History *
+list_of(TableHistory *history, char code)
+{
+	if (code == 's')
+		return &history->snapshots;
+	return code == 'l' ? &history->snapshot_log : &history->metadata_log;
+}
+
+static void
+add_entry(const Row *row, void *history)
+{
+	char *json = row_text(row, 4);
+
+	history_append(list_of(history, row_char(row, 0)), (HistoryEntry){
+														   .position = row_int64(row, 1),
+														   .snapshot_id = row_int64(row, 2),
+														   .timestamp_ms = row_int64(row, 3),
+														   .json = json,
+														   .length = (int) strlen(json),
+													   });
+}
+
+TableHistory
+history_rows_read(int64 table_id, Snapshot snapshot)
+{
+	static Statement select = {
+		"SELECT list, position, snapshot_id, timestamp_ms, entry "
+		"FROM openhouse.history WHERE table_id = $1 ORDER BY list, position"};
+	TableHistory history = {0};
+
+	query_visit(&select, ARGS_AT(snapshot, arg_int64(table_id)), add_entry, &history);
+	return history;
+}
+
+static void
+delete_removed(int64 table_id, char code, History *list)
+{
+	static Statement delete = {
+		"DELETE FROM openhouse.history WHERE table_id = $1 AND list = $2 AND position = ANY ($3)"};
+	int count = list_length(list->removed);
+	Datum *positions = palloc(sizeof(Datum) * count);
+
+	for (int i = 0; i < count; i++)
+		positions[i] = Int64GetDatum(((HistoryEntry *) list_nth(list->removed, i))->position);
+	query_run(&delete,
+			  ARGS(arg_int64(table_id), arg_char(code), arg_array(INT8OID, positions, count)));
+	list->removed = NIL;
+}
+
+/* New entries always follow the stored ones. */
+static int
+first_unstored(const History *list)
+{
+	int first = list->count;
+
+	while (first > 0 && list->entries[first - 1].position == HISTORY_UNSTORED)
+		first--;
+	return first;
+}
+
+static void
+insert_new(int64 table_id, char code, History *list)
+{
+	static Statement insert = {
+		"INSERT INTO openhouse.history (table_id, list, position, snapshot_id, timestamp_ms, entry) "
+		"VALUES ($1, $2, $3, $4, $5, $6)"};
+
+	for (int i = first_unstored(list); i < list->count; i++)
+	{
+		HistoryEntry *entry = &list->entries[i];
+
+		entry->position = i == 0 ? 1 : list->entries[i - 1].position + 1;
+		query_run(&insert, ARGS(arg_int64(table_id), arg_char(code), arg_int64(entry->position),
+								arg_int64(entry->snapshot_id), arg_int64(entry->timestamp_ms),
+								arg_json(pnstrdup(entry->json, entry->length))));
+	}
+}
+
+void
+history_rows_store(int64 table_id, TableHistory *history)
+{
+	for (size_t i = 0; i < lengthof(list_codes); i++)
+	{
+		History *list = list_of(history, list_codes[i]);
+
+		if (list->removed != NIL)
+			delete_removed(table_id, list_codes[i], list);
+		insert_new(table_id, list_codes[i], list);
+	}
+}
+
+void
+history_rows_delete(int64 table_id)
+{
+	static Statement delete = {"DELETE FROM openhouse.history WHERE table_id = $1"};
+
+	query_run(&delete, ARGS(arg_int64(table_id)));
+}

@@ -1,0 +1,19 @@
+/*
+ * history_rows.h
+ *		A table's snapshots and logs, one row for each entry.
+ */
+#ifndef OH_CATALOG_HISTORY_ROWS_H
+#define OH_CATALOG_HISTORY_ROWS_H
+
+#include "utils/snapshot.h"
+
+#include "iceberg/table_metadata.h"
+
+/* The snapshot may be NULL if the table's row is locked. */
+extern TableHistory history_rows_read(int64 table_id, Snapshot snapshot);
+
+/* Delete the removed entries, and insert the new ones, which get their positions. */
+extern void history_rows_store(int64 table_id, TableHistory *history);
+extern void history_rows_delete(int64 table_id);
+
+#endif

@@ -1,0 +1,205 @@
+/*
+ * namespaces.c
+ *		The registry of namespaces.
+ *
+ * Whoever puts something into a namespace holds a key-share lock on its row.  A drop takes the
+ * exclusive lock and then looks, so nothing can arrive in a namespace that it found empty.
+ */
+#include "postgres.h"
+
+#include "base/errors.h"
+#include "catalog/audit.h"
+#include "catalog/namespaces.h"
+#include "catalog/privileges.h"
+
+#define SELECT_NAMESPACE                                                                           \
+	"SELECT id, ident, properties FROM openhouse.namespaces WHERE warehouse = $1 AND key = $2"
+
+static Statement for_reading = {SELECT_NAMESPACE};
+static Statement for_keeping = {SELECT_NAMESPACE " FOR KEY SHARE"};
+static Statement for_changing = {SELECT_NAMESPACE " FOR NO KEY UPDATE"};
+static Statement for_dropping = {SELECT_NAMESPACE " FOR UPDATE"};
+
+static Namespace *
+namespace_from_row(const Warehouse *warehouse, const Row *row)
+{
+	Namespace *namespace;
+
+	if (row == NULL)
+		return NULL;
+	namespace = palloc(sizeof(Namespace));
+	namespace->id = row_int64(row, 0);
+	namespace->warehouse = warehouse;
+	namespace->ident = row_ident(row, 1);
+	namespace->properties = row_map(row, 2);
+	return namespace;
+}
+
+static Namespace *
+find(Statement *purpose, const Warehouse *warehouse, Ident ident)
+{
+	return namespace_from_row(
+		warehouse, query_row(purpose, ARGS(arg_text(warehouse->name), arg_text(ident_key(ident)))));
+}
+
+static Namespace *
+get(Statement *purpose, const Warehouse *warehouse, Ident ident)
+{
+	Namespace *namespace = find(purpose, warehouse, ident);
+
+	if (namespace == NULL && ident.levels == NIL)
+		refuse(OH_NO_NAMESPACE, "Namespace does not exist: the name has no namespace");
+	if (namespace == NULL)
+		refuse(OH_NO_NAMESPACE, "Namespace does not exist: %s", ident_dotted(ident));
+	return namespace;
+}
+
+Namespace *
+namespace_get(const Warehouse *warehouse, Ident ident)
+{
+	return get(&for_reading, warehouse, ident);
+}
+
+Namespace *
+namespace_keep(const Warehouse *warehouse, Ident ident)
+{
+	return get(&for_keeping, warehouse, ident);
+}
+
+Namespace *
+namespace_load(Ident ident)
+{
+	return namespace_get(warehouse_load(ident.warehouse), ident);
+}
+
+/* Returns NULL if the name is taken.  Without a parent it goes at the top. */
+static Namespace *
+insert(const Warehouse *warehouse, const Namespace *parent, const char *name,
+	   const StrMap *properties)
+{
+	static Statement insert = {
+		"INSERT INTO openhouse.namespaces (warehouse, parent_id, key, ident, properties) "
+		"VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING id, ident, properties"};
+	Ident ident = ident_child(parent ? parent->ident : ident_make(warehouse->name, NIL), name);
+	Row *row = audited_change(
+		AUDIT_AS("CREATE"), &insert,
+		ARGS(arg_text(warehouse->name), arg_int64(parent ? parent->id : warehouse->id),
+			 arg_text(ident_key(ident)), arg_ident(ident), arg_json(strmap_text(properties))));
+
+	return namespace_from_row(warehouse, row);
+}
+
+static Namespace *keep_or_make(const Warehouse *warehouse, Ident ident, const StrMap *properties);
+
+static Namespace *
+make(const Warehouse *warehouse, Ident ident, const StrMap *properties)
+{
+	const Namespace *parent = NULL;
+
+	if (list_length(ident.levels) > 1)
+		parent = keep_or_make(warehouse, ident_parent(ident), NULL);
+	else
+		warehouse_keep(warehouse);
+	return insert(warehouse, parent, ident_name(ident), properties);
+}
+
+/* Goes round again only if another transaction has just made or dropped the namespace. */
+static Namespace *
+keep_or_make(const Warehouse *warehouse, Ident ident, const StrMap *properties)
+{
+	Namespace *namespace = NULL;
+
+	while (namespace == NULL)
+	{
+		namespace = find(&for_keeping, warehouse, ident);
+		if (namespace == NULL)
+		namespace = make(warehouse, ident, properties);
+	}
+	return namespace;
+}
+
+Namespace *
+namespace_create(Ident ident, const StrMap *properties, bool if_not_exists)
+{
+	const Warehouse *warehouse = warehouse_load(ident.warehouse);
+	Namespace *namespace;
+
+	if (ident.levels == NIL)
+		refuse(OH_INVALID, "a namespace needs at least one level");
+	if (if_not_exists)
+		return keep_or_make(warehouse, ident, properties);
+	namespace = make(warehouse, ident, properties);
+	if (namespace == NULL)
+		refuse(OH_NAMESPACE_EXISTS, "Namespace already exists: %s", ident_dotted(ident));
+	return namespace;
+}
+
+IdentPage
+namespace_list(Ident parent, PageRequest request)
+{
+	static Statement children = {"SELECT ident FROM openhouse.namespaces "
+								 "WHERE parent_id = $1 AND key > $2 ORDER BY key LIMIT $3"};
+	const Warehouse *warehouse = warehouse_load(parent.warehouse);
+	int64 parent_id = parent.levels == NIL ? warehouse->id : namespace_get(warehouse, parent)->id;
+
+	return page_read(&children, parent_id, request);
+}
+
+static PropertyChanges
+change_properties(StrMap *properties, const StrMap *updates, const List *removals)
+{
+	PropertyChanges changes = {0};
+	StrMap *seen = strmap_new();
+	ListCell *cell;
+
+	foreach (cell, removals)
+	{
+		char *key = lfirst(cell);
+
+		if (strmap_get(updates, key) != NULL)
+			refuse(OH_CONTRADICTORY, "property \"%s\" is both set and removed", excerpt(key));
+		if (strmap_get(seen, key) != NULL)
+			continue;
+		strmap_set(seen, key, key);
+		if (strmap_remove(properties, key))
+			changes.removed = lappend(changes.removed, key);
+		else
+			changes.missing = lappend(changes.missing, key);
+	}
+	foreach (cell, strmap_entries(updates))
+		changes.updated = lappend(changes.updated, pstrdup(((StrMapEntry *) lfirst(cell))->key));
+	strmap_set_all(properties, updates);
+	return changes;
+}
+
+PropertyChanges
+namespace_update(Ident ident, const StrMap *updates, const List *removals)
+{
+	static Statement update = {"UPDATE openhouse.namespaces SET properties = $2 WHERE id = $1"};
+	Namespace *namespace = get(&for_changing, warehouse_load(ident.warehouse), ident);
+	PropertyChanges changes = change_properties(namespace->properties, updates, removals);
+
+	if (changes.updated != NIL || changes.removed != NIL)
+		audited_change(
+			AUDIT_AS("UPDATE"), &update,
+			ARGS(arg_int64(namespace->id), arg_json(strmap_text(namespace->properties))));
+	return changes;
+}
+
+bool
+namespace_drop(Ident ident, bool if_exists)
+{
+	static Statement any_content = {
+		"SELECT key FROM openhouse.namespaces WHERE parent_id = $1 UNION ALL "
+		"SELECT key FROM openhouse.relations WHERE namespace_id = $1 LIMIT 1"};
+	static Statement delete = {"DELETE FROM openhouse.namespaces WHERE id = $1"};
+	const Warehouse *warehouse = warehouse_load(ident.warehouse);
+	Namespace *namespace = (if_exists ? find : get)(&for_dropping, warehouse, ident);
+
+	if (namespace == NULL)
+		return false;
+	if (query_latest_row(&any_content, ARGS(arg_int64(namespace->id))) != NULL)
+		refuse(OH_NOT_EMPTY, "Namespace %s is not empty", ident_dotted(ident));
+	audited_change(AUDIT_AS("DELETE"), &delete, ARGS(arg_int64(namespace->id)));
+	return true;
+}

@@ -1,0 +1,225 @@
+/*
+ * query.c
+ *		Running SQL on the registries.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "executor/spi.h"
+#include "miscadmin.h"
+#include "utils/datum.h"
+#include "utils/guc.h"
+#include "utils/snapmgr.h"
+
+#include "base/errors.h"
+#include "catalog/installation.h"
+#include "catalog/query.h"
+
+/*
+ * Every statement has an index to use.  Ruling out the other scans keeps a plan that was made
+ * while a registry was small, or had no statistics, from being slow once it has grown.
+ */
+static const char *const pinned_settings[][2] = {
+	{"search_path", "pg_catalog, pg_temp"},
+	{"enable_seqscan", "off"},
+	{"enable_bitmapscan", "off"},
+	{"enable_indexscan", "on"},
+	{"enable_sort", "off"},
+	{"jit", "off"},
+};
+
+/* What to put back afterwards.  After an error, the abort does that. */
+typedef struct CallerState
+{
+	Oid user;
+	int security_context;
+	int settings_level;
+} CallerState;
+
+typedef struct Receiver
+{
+	DestReceiver methods;
+	MemoryContext context;
+	RowVisitor visitor; /* NULL to collect the rows */
+	void *arg;
+	List *rows;
+	uint64 count;
+} Receiver;
+
+static CallerState
+become_owner(void)
+{
+	Oid owner = installation_owner();
+	CallerState caller;
+
+	if (!OidIsValid(owner))
+		refuse(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+			   "extension \"openhouse\" is not installed in this database");
+	GetUserIdAndSecContext(&caller.user, &caller.security_context);
+	SetUserIdAndSecContext(owner, caller.security_context | SECURITY_LOCAL_USERID_CHANGE |
+									  SECURITY_RESTRICTED_OPERATION);
+	caller.settings_level = NewGUCNestLevel();
+	for (size_t i = 0; i < lengthof(pinned_settings); i++)
+		set_config_option(pinned_settings[i][0], pinned_settings[i][1], PGC_USERSET, PGC_S_SESSION,
+						  GUC_ACTION_SAVE, true, 0, false);
+	return caller;
+}
+
+static void
+become_caller(CallerState caller)
+{
+	AtEOXact_GUC(false, caller.settings_level);
+	SetUserIdAndSecContext(caller.user, caller.security_context);
+}
+
+static void
+prepare(Statement *query, QueryArgs args)
+{
+	Oid *types = palloc(sizeof(Oid) * args.count);
+	SPIPlanPtr plan;
+
+	for (int i = 0; i < args.count; i++)
+		types[i] = args.items[i].type;
+	plan = SPI_prepare_cursor(query->sql, args.count, types, CURSOR_OPT_GENERIC_PLAN);
+	if (plan == NULL || SPI_keepplan(plan) != 0)
+		elog(ERROR, "could not prepare \"%s\"", query->sql);
+	query->plan = plan;
+}
+
+static ParamListInfo
+make_params(QueryArgs args)
+{
+	ParamListInfo params = makeParamList(args.count);
+
+	for (int i = 0; i < args.count; i++)
+		params->params[i] = (ParamExternData){.value = args.items[i].value,
+											  .isnull = args.items[i].is_null,
+											  .pflags = PARAM_FLAG_CONST,
+											  .ptype = args.items[i].type};
+	return params;
+}
+
+/* A value stored out of line is fetched now, while the statement's snapshot protects it. */
+static Datum
+copy_value(Datum value, Form_pg_attribute column)
+{
+	if (column->attlen == -1)
+		return PointerGetDatum(PG_DETOAST_DATUM_COPY(value));
+	return datumCopy(value, column->attbyval, column->attlen);
+}
+
+static Row *
+copy_row(const TupleTableSlot *slot)
+{
+	TupleDesc columns = slot->tts_tupleDescriptor;
+	Row *row = palloc(sizeof(Row));
+
+	row->values = palloc0(sizeof(Datum) * columns->natts);
+	row->nulls = palloc(sizeof(bool) * columns->natts);
+	for (int i = 0; i < columns->natts; i++)
+	{
+		row->nulls[i] = slot->tts_isnull[i];
+		if (!row->nulls[i])
+			row->values[i] = copy_value(slot->tts_values[i], TupleDescAttr(columns, i));
+	}
+	return row;
+}
+
+static bool
+receive_row(TupleTableSlot *slot, DestReceiver *self)
+{
+	Receiver *receiver = (Receiver *) self;
+	MemoryContext previous = MemoryContextSwitchTo(receiver->context);
+
+	slot_getallattrs(slot);
+	if (receiver->visitor != NULL)
+		receiver->visitor(&(Row){slot->tts_values, slot->tts_isnull}, receiver->arg);
+	else
+		receiver->rows = lappend(receiver->rows, copy_row(slot));
+	MemoryContextSwitchTo(previous);
+	return true;
+}
+
+static void
+execute_plan(Statement *query, QueryArgs args, Receiver *receiver)
+{
+	SPIExecuteOptions options = {
+		.params = make_params(args),
+		.read_only = args.snapshot != NULL,
+		.dest = &receiver->methods,
+	};
+
+	if (args.snapshot != NULL)
+		PushActiveSnapshot(args.snapshot);
+	if (SPI_execute_plan_extended(query->plan, &options) < 0)
+		elog(ERROR, "could not run \"%s\"", query->sql);
+	if (args.snapshot != NULL)
+		PopActiveSnapshot();
+	receiver->count = SPI_processed;
+}
+
+static Receiver
+execute(Statement *query, QueryArgs args, RowVisitor visitor, void *arg)
+{
+	Receiver receiver = {
+		.methods = *None_Receiver,
+		.context = CurrentMemoryContext,
+		.visitor = visitor,
+		.arg = arg,
+	};
+	CallerState caller = become_owner();
+
+	receiver.methods.receiveSlot = receive_row;
+	SPI_connect();
+	if (query->plan == NULL)
+		prepare(query, args);
+	execute_plan(query, args, &receiver);
+	SPI_finish();
+	become_caller(caller);
+	return receiver;
+}
+
+uint64
+query_visit(Statement *query, QueryArgs args, RowVisitor visitor, void *arg)
+{
+	return execute(query, args, visitor, arg).count;
+}
+
+uint64
+query_run(Statement *query, QueryArgs args)
+{
+	return execute(query, args, NULL, NULL).count;
+}
+
+List *
+query_rows(Statement *query, QueryArgs args)
+{
+	return execute(query, args, NULL, NULL).rows;
+}
+
+Row *
+query_row(Statement *query, QueryArgs args)
+{
+	List *rows = query_rows(query, args);
+
+	return rows == NIL ? NULL : linitial(rows);
+}
+
+Snapshot
+query_snapshot(void)
+{
+	CommandCounterIncrement();
+	return RegisterSnapshot(GetTransactionSnapshot());
+}
+
+Row *
+query_latest_row(Statement *query, QueryArgs args)
+{
+	Row *row;
+
+	CommandCounterIncrement();
+	args.snapshot = RegisterSnapshot(GetLatestSnapshot());
+	row = query_row(query, args);
+	UnregisterSnapshot(args.snapshot);
+	return row;
+}

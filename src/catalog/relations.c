@@ -1,0 +1,225 @@
+/*
+ * relations.c
+ *		The registry of tables and views.
+ *
+ * Messages about missing and existing names are worded as Iceberg's clients expect them.
+ */
+#include "postgres.h"
+
+#include "base/errors.h"
+#include "catalog/history_rows.h"
+#include "catalog/privileges.h"
+#include "catalog/relations.h"
+
+#define SELECT_RELATION                                                                            \
+	"SELECT id, kind, ident, version, metadata_location, head FROM openhouse.relations "           \
+	"WHERE warehouse = $1 AND key = $2"
+
+static Statement for_reading = {SELECT_RELATION};
+static Statement for_changing = {SELECT_RELATION " FOR NO KEY UPDATE"};
+
+static const char *
+kind_name(RelationKind kind)
+{
+	return kind == KIND_TABLE ? "Table" : "View";
+}
+
+static CatalogRelation *
+find(Statement *purpose, const Warehouse *warehouse, Ident ident, Snapshot snapshot)
+{
+	Row *row = query_row(purpose,
+						 ARGS_AT(snapshot, arg_text(warehouse->name), arg_text(ident_key(ident))));
+	CatalogRelation *relation;
+
+	if (row == NULL)
+		return NULL;
+	relation = palloc(sizeof(CatalogRelation));
+	relation->id = row_int64(row, 0);
+	relation->kind = (RelationKind) row_char(row, 1);
+	relation->warehouse = warehouse;
+	relation->ident = row_ident(row, 2);
+	relation->version = row_int64(row, 3);
+	relation->metadata_location = row_text(row, 4);
+	relation->head = row_text(row, 5);
+	return relation;
+}
+
+static CatalogRelation *
+get(Statement *purpose, RelationKind kind, Ident ident, Snapshot snapshot)
+{
+	CatalogRelation *relation = find(purpose, warehouse_get(ident.warehouse), ident, snapshot);
+
+	if (relation == NULL || relation->kind != kind)
+		refuse(OH_NO_RELATION, "%s does not exist: %s", kind_name(kind), ident_dotted(ident));
+	return relation;
+}
+
+CatalogRelation *
+relation_find(const Warehouse *warehouse, Ident ident, Snapshot snapshot)
+{
+	return find(&for_reading, warehouse, ident, snapshot);
+}
+
+CatalogRelation *
+relation_get(RelationKind kind, Ident ident, Snapshot snapshot)
+{
+	return get(&for_reading, kind, ident, snapshot);
+}
+
+CatalogRelation *
+relation_lock(RelationKind kind, Ident ident)
+{
+	return get(&for_changing, kind, ident, NULL);
+}
+
+void
+relation_check_file(const CatalogRelation *relation)
+{
+	if (relation->warehouse->check_files && storage_file_is_gone(relation->metadata_location))
+		refuse(OH_NO_FILE, "Failed to open input stream for file: %s", relation->metadata_location);
+}
+
+CatalogRelation *
+relation_load(RelationKind kind, Ident ident)
+{
+	CatalogRelation *relation;
+
+	require_administrator();
+	relation = relation_get(kind, ident, NULL);
+	relation_check_file(relation);
+	return relation;
+}
+
+IdentPage
+relation_list(RelationKind kind, Ident namespace_ident, PageRequest request)
+{
+#define LIST_OF_KIND(kind)                                                                         \
+	"SELECT ident FROM openhouse.relations "                                                       \
+	"WHERE namespace_id = $1 AND kind = '" kind "' AND key > $2 ORDER BY key LIMIT $3"
+	static Statement tables = {LIST_OF_KIND("t")};
+	static Statement views = {LIST_OF_KIND("v")};
+
+	return page_read(kind == KIND_TABLE ? &tables : &views, namespace_load(namespace_ident)->id,
+					 request);
+}
+
+void
+relation_refuse_name(RelationKind wanted, const CatalogRelation *holder)
+{
+	refuse(OH_RELATION_EXISTS, "%s%s already exists: %s", kind_name(holder->kind),
+		   holder->kind == wanted ? "" : " with same name", ident_dotted(holder->ident));
+}
+
+bool
+relation_insert(CatalogRelation *relation, const Namespace *parent, const AuditNote *note)
+{
+	static Statement insert = {
+		"INSERT INTO openhouse.relations "
+		"(warehouse, namespace_id, kind, key, ident, metadata_location, head) "
+		"VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING id, version"};
+	Row *row =
+		audited_change(note, &insert,
+					   ARGS(arg_text(parent->warehouse->name), arg_int64(parent->id),
+							arg_char((char) relation->kind), arg_text(ident_key(relation->ident)),
+							arg_ident(relation->ident), arg_text(relation->metadata_location),
+							arg_json(relation->head)));
+
+	if (row == NULL)
+		return false;
+	relation->id = row_int64(row, 0);
+	relation->version = row_int64(row, 1);
+	return true;
+}
+
+void
+relation_swap(CatalogRelation *relation, const AuditNote *note)
+{
+	static Statement swap = {"UPDATE openhouse.relations SET version = version + 1, "
+							 "metadata_location = $3, head = $4, updated_at = clock_timestamp() "
+							 "WHERE id = $1 AND version = $2 RETURNING version"};
+	Row *row =
+		audited_change(note, &swap,
+					   ARGS(arg_int64(relation->id), arg_int64(relation->version),
+							arg_text(relation->metadata_location), arg_json(relation->head)));
+
+	if (row == NULL)
+		refuse(OH_CONFLICT, "%s %s was changed concurrently", kind_name(relation->kind),
+			   ident_dotted(relation->ident));
+	relation->version = row_int64(row, 0);
+}
+
+/* UPDATE has no ON CONFLICT, so a name taken at the last moment shows as a unique violation. */
+static void
+store_name(const CatalogRelation *relation, const Namespace *parent, Ident ident)
+{
+	static Statement rename = {
+		"UPDATE openhouse.relations SET namespace_id = $2, key = $3, ident = $4, "
+		"version = version + 1, updated_at = clock_timestamp() WHERE id = $1"};
+	MemoryContext context = CurrentMemoryContext;
+
+	PG_TRY();
+	{
+		audited_change(AUDIT_AS("RENAME"), &rename,
+					   ARGS(arg_int64(relation->id), arg_int64(parent->id),
+							arg_text(ident_key(ident)), arg_ident(ident)));
+	}
+	PG_CATCH();
+	{
+		if (geterrcode() != ERRCODE_UNIQUE_VIOLATION)
+			PG_RE_THROW();
+		MemoryContextSwitchTo(context);
+		FlushErrorState();
+		refuse(OH_CONFLICT, "Cannot rename %s to %s. The name was taken concurrently",
+			   ident_dotted(relation->ident), ident_dotted(ident));
+	}
+	PG_END_TRY();
+}
+
+void
+relation_rename(RelationKind kind, Ident source, Ident destination)
+{
+	const CatalogRelation *relation;
+	const CatalogRelation *holder;
+	const Namespace *parent;
+
+	require_administrator();
+	relation = relation_lock(kind, source);
+	if (destination.warehouse != NULL &&
+		warehouse_get(destination.warehouse)->id != relation->warehouse->id)
+		refuse(OH_INVALID, "Cannot rename %s into another warehouse", ident_dotted(source));
+	parent = namespace_keep(relation->warehouse, relation_namespace(destination));
+	destination = ident_child(parent->ident, ident_name(destination));
+
+	if (strcmp(ident_text(destination), ident_text(relation->ident)) == 0)
+		return;
+	holder = relation_find(relation->warehouse, destination, NULL);
+	if (holder != NULL && holder->id != relation->id)
+		refuse(OH_RELATION_EXISTS, "Cannot rename %s to %s. %s already exists",
+			   ident_dotted(source), ident_dotted(destination), kind_name(holder->kind));
+	store_name(relation, parent, destination);
+}
+
+Ident
+relation_namespace(Ident ident)
+{
+	if (list_length(ident.levels) < 2)
+		refuse(OH_INVALID, "\"%s\" needs a namespace and a name, as in sales.orders",
+			   ident_text(ident));
+	return ident_parent(ident);
+}
+
+bool
+relation_drop(RelationKind kind, Ident ident, bool if_exists)
+{
+	static Statement delete = {"DELETE FROM openhouse.relations WHERE id = $1"};
+	const CatalogRelation *relation;
+
+	require_administrator();
+	relation = if_exists ? find(&for_changing, warehouse_get(ident.warehouse), ident, NULL)
+						 : relation_lock(kind, ident);
+	if (relation == NULL || relation->kind != kind)
+		return false;
+	history_rows_delete(relation->id);
+	audited_change(AUDIT_AS("DELETE"), &delete, ARGS(arg_int64(relation->id)));
+	return true;
+}
