@@ -134,7 +134,7 @@ row_ident(const Row *row, int column)
 StrMap *
 row_map(const Row *row, int column)
 {
-	char *text = TextDatumGetCString(required(row, column));
+	char *json = TextDatumGetCString(required(row, column));
 
-	return strmap_from_json(json_parse_string(text, "stored map"), "stored map");
+	return strmap_from_json(json_parse_string(json, "stored map"), "stored map");
 }

@@ -46,10 +46,10 @@ parse_summary(const Json *json)
 	return summary;
 }
 
-Snapshot *
+IcebergSnapshot *
 snapshot_parse(const Json *json)
 {
-	Snapshot *snapshot = palloc0(sizeof(Snapshot));
+	IcebergSnapshot *snapshot = palloc0(sizeof(IcebergSnapshot));
 
 	snapshot->snapshot_id = json_get_int64(json_as_object(json, "snapshot"), "snapshot-id");
 	snapshot->parent_snapshot_id = json_opt_int64(json, "parent-snapshot-id");
@@ -97,7 +97,7 @@ end_entry(StringInfo out, int64 timestamp_ms, int64 snapshot_id, const char *oth
 }
 
 HistoryEntry
-snapshot_entry(const Snapshot *snapshot)
+snapshot_entry(const IcebergSnapshot *snapshot)
 {
 	StringInfoData out;
 

@@ -13,7 +13,7 @@
 /* How "current-snapshot-id" says that there is none. */
 #define NO_SNAPSHOT_ID (-1)
 
-typedef struct Snapshot
+typedef struct IcebergSnapshot
 {
 	int64 snapshot_id;
 	OptionalInt64 parent_snapshot_id;
@@ -27,7 +27,7 @@ typedef struct Snapshot
 	OptionalInt64 added_rows;
 	const char *key_id;
 	const char *other_members;
-} Snapshot;
+} IcebergSnapshot;
 
 typedef struct SnapshotRef
 {
@@ -39,8 +39,8 @@ typedef struct SnapshotRef
 	const char *other_members;
 } SnapshotRef;
 
-extern Snapshot *snapshot_parse(const Json *json);
-extern HistoryEntry snapshot_entry(const Snapshot *snapshot);
+extern IcebergSnapshot *snapshot_parse(const Json *json);
+extern HistoryEntry snapshot_entry(const IcebergSnapshot *snapshot);
 
 extern SnapshotRef *snapshot_ref_parse(const char *name, const Json *json);
 extern void snapshot_ref_write(StringInfo out, const char *name, const SnapshotRef *ref);

@@ -174,7 +174,7 @@ read_snapshots(TableMetadata *table, const Json *snapshots)
 
 	for (int i = 0; i < json_count(snapshots); i++)
 	{
-		const Snapshot *snapshot = snapshot_parse(json_item(snapshots, i));
+		const IcebergSnapshot *snapshot = snapshot_parse(json_item(snapshots, i));
 
 		CHECK_FOR_INTERRUPTS();
 		if (!idmap_add(by_id, snapshot->snapshot_id, snapshot))

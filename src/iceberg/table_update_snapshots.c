@@ -87,7 +87,7 @@ snapshot_edit(TableBuilder *builder)
 
 /* A stale number is a lost race, perhaps to a writer on another branch, and worth a retry. */
 static void
-take_sequence_number(TableMetadata *table, const Snapshot *snapshot)
+take_sequence_number(TableMetadata *table, const IcebergSnapshot *snapshot)
 {
 	if (table->format_version == 1)
 	{
@@ -107,7 +107,7 @@ take_sequence_number(TableMetadata *table, const Snapshot *snapshot)
 }
 
 static void
-take_row_ids(TableMetadata *table, const Snapshot *snapshot)
+take_row_ids(TableMetadata *table, const IcebergSnapshot *snapshot)
 {
 	int64 first = snapshot->first_row_id.value;
 
@@ -129,7 +129,7 @@ update_add_snapshot(TableBuilder *builder, const Json *update)
 {
 	TableMetadata *table = builder->table;
 	SnapshotEdit *edit = snapshot_edit(builder);
-	const Snapshot *snapshot = snapshot_parse(json_get(update, "snapshot"));
+	const IcebergSnapshot *snapshot = snapshot_parse(json_get(update, "snapshot"));
 	HistoryEntry entry = snapshot_entry(snapshot);
 	SnapshotState *state = idmap_get(edit->snapshots, snapshot->snapshot_id);
 
