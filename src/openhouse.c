@@ -1,18 +1,125 @@
 /*
  * openhouse.c
- *		Entry point of the library.
+ *		Entry point of the library, and its settings.
  */
 #include "postgres.h"
 
+#include <limits.h>
+
 #include "fmgr.h"
+#include "miscadmin.h"
 #include "utils/guc.h"
+
+#include "api/rest/rest.h"
+#include "catalog/warehouses.h"
+#include "server/server.h"
 
 PG_MODULE_MAGIC;
 
+#define KB 1024
+#define MB (1024 * KB)
+#define SECONDS 1000
+
 extern PGDLLEXPORT void _PG_init(void);
+
+typedef struct IntegerSetting
+{
+	const char *name;
+	const char *description;
+	int *variable;
+	int initial;
+	int min;
+	int max;
+	GucContext context;
+	int unit;
+} IntegerSetting;
+
+typedef struct StringSetting
+{
+	const char *name;
+	const char *description;
+	char **variable;
+	const char *initial;
+	GucContext context;
+} StringSetting;
+
+static const HttpApi *const apis[] = {&rest_api, &health_api, NULL};
+
+static const StringSetting string_settings[] = {
+	{"openhouse.warehouse", "Warehouse of identifiers that name none.", &warehouse_setting, "",
+	 PGC_USERSET},
+	{"openhouse.database", "Database whose catalog is served over HTTP.", &server_settings.database,
+	 "postgres", PGC_POSTMASTER},
+	{"openhouse.listen_address", "Host name or IP address on which to listen for HTTP.",
+	 &server_settings.listen_address, "127.0.0.1", PGC_POSTMASTER},
+	{"openhouse.anonymous_role", "Role of HTTP requests that carry no token.",
+	 &server_settings.anonymous_role, "", PGC_SIGHUP},
+};
+
+static const IntegerSetting integer_settings[] = {
+	{"openhouse.port", "TCP port on which to listen for HTTP.", &server_settings.port, 8181, 1,
+	 65535, PGC_POSTMASTER},
+	{"openhouse.executors", "Number of workers that run HTTP requests that write.",
+	 &server_settings.executors, 4, 1, 256, PGC_POSTMASTER},
+	{"openhouse.max_connections", "Maximum number of HTTP connections.",
+	 &server_settings.max_connections, 2048, 1, 1000000, PGC_POSTMASTER},
+	{"openhouse.max_queued_requests", "Maximum number of HTTP requests waiting for an executor.",
+	 &server_settings.max_queued_requests, 1024, 0, 10000, PGC_SIGHUP},
+	{"openhouse.max_body_size", "Maximum size of an HTTP request's body.",
+	 &server_settings.max_body_size, 64 * MB, KB, 512 * MB, PGC_SIGHUP, GUC_UNIT_BYTE},
+	{"openhouse.max_buffered_size", "Maximum size of all HTTP bodies held in memory together.",
+	 &server_settings.max_buffered_size, 256 * MB, MB, INT_MAX, PGC_SIGHUP, GUC_UNIT_BYTE},
+	{"openhouse.idle_timeout", "Time that an HTTP connection may stay open without a request.",
+	 &server_settings.idle_timeout, 300 * SECONDS, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_MS},
+	{"openhouse.client_timeout", "Time that a client has to send a request or read a response.",
+	 &server_settings.client_timeout, 60 * SECONDS, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_MS},
+	{"openhouse.queue_timeout", "Time that an HTTP request may wait for an executor or a lock.",
+	 &server_settings.queue_timeout, 30 * SECONDS, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_MS},
+	{"openhouse.request_timeout", "Time that the transaction of an HTTP request may run.",
+	 &server_settings.request_timeout, 60 * SECONDS, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_MS},
+};
+
+/*
+ * PGC_POSTMASTER is allowed only while preloading.  Otherwise there is no server for such a setting
+ * to affect, but we still define it, lest each session warn of an unknown name in the
+ * configuration.
+ */
+static GucContext
+allowed_context(GucContext context)
+{
+	if (context == PGC_POSTMASTER && !process_shared_preload_libraries_in_progress)
+		return PGC_SIGHUP;
+	return context;
+}
+
+static void
+define_settings(void)
+{
+	for (size_t i = 0; i < lengthof(string_settings); i++)
+	{
+		const StringSetting *setting = &string_settings[i];
+
+		DefineCustomStringVariable(setting->name, setting->description, NULL, setting->variable,
+								   setting->initial, allowed_context(setting->context), 0, NULL,
+								   NULL, NULL);
+	}
+	for (size_t i = 0; i < lengthof(integer_settings); i++)
+	{
+		const IntegerSetting *setting = &integer_settings[i];
+
+		DefineCustomIntVariable(setting->name, setting->description, NULL, setting->variable,
+								setting->initial, setting->min, setting->max,
+								allowed_context(setting->context), setting->unit, NULL, NULL, NULL);
+	}
+	DefineCustomBoolVariable("openhouse.rest_enabled", "Serves the Iceberg REST API.", NULL,
+							 &rest_enabled, true, PGC_SIGHUP, 0, NULL, NULL, NULL);
+	MarkGUCPrefixReserved("openhouse");
+}
 
 void
 _PG_init(void)
 {
-	MarkGUCPrefixReserved("openhouse");
+	define_settings();
+	if (process_shared_preload_libraries_in_progress)
+		server_register(apis);
 }

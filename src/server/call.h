@@ -1,0 +1,45 @@
+/*
+ * call.h
+ *		One request and its response, apart from any connection.
+ *
+ * None of these functions lets a handler's error out.  They allocate in the current memory context.
+ */
+#ifndef OH_SERVER_CALL_H
+#define OH_SERVER_CALL_H
+
+#include "server/http.h"
+
+typedef struct Call
+{
+	const HttpApi *api;
+	HttpRequest request;
+	HttpResponse response; /* its status is 0 until the call is answered */
+} Call;
+
+static inline bool
+call_answered(const Call *call)
+{
+	return call->response.status != 0;
+}
+
+/* Sets the request's role, or refuses the call. */
+extern void call_authenticate(Call *call);
+
+/*
+ * Runs the handler in a transaction of its own, first authenticating if that is still to do.  If
+ * the handler meets a lock, it is rolled back and the call is left unanswered, to be run again.
+ */
+extern void call_run(Call *call);
+
+/* Says in the log if the extension is missing, without waiting for a request to find that out. */
+extern void call_check_installation(void);
+
+extern void call_refuse(Call *call, int status, const char *message);
+
+/* 503 with Retry-After, which promises that the request has had no effect. */
+extern void call_refuse_for_now(Call *call, const char *message);
+
+/* 500, for a transaction that may have committed. */
+extern void call_fail_unknown(Call *call, const char *cause);
+
+#endif

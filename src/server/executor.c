@@ -1,0 +1,72 @@
+/*
+ * executor.c
+ *		A worker that runs one request at a time, and may block while it does.
+ *
+ * It lives as long as its channel: when the front worker goes, so does the executor.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "storage/ipc.h"
+#include "storage/latch.h"
+#include "utils/memutils.h"
+#include "utils/wait_event.h"
+
+#include "server/channel.h"
+#include "server/server.h"
+#include "server/worker.h"
+
+/* Long enough for other commits to finish.  A lock held longer is waited for in the queue. */
+#define EXECUTOR_LOCK_TIMEOUT_MS 100
+
+extern PGDLLEXPORT void openhouse_executor_main(Datum argument);
+
+static void
+transfer(shm_mq_result (*step)(Channel *, Message *), Channel *channel, Message *message)
+{
+	shm_mq_result result;
+
+	while ((result = step(channel, message)) == SHM_MQ_WOULD_BLOCK)
+	{
+		(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, WORKER_TICK_MS,
+						 PG_WAIT_EXTENSION);
+		ResetLatch(MyLatch);
+		worker_attend();
+	}
+	if (result == SHM_MQ_DETACHED)
+		proc_exit(0);
+}
+
+static void
+serve_request(Channel *channel)
+{
+	Message message = {0};
+	Call call = {0};
+
+	transfer(channel_receive, channel, &message);
+	unpack_request(&message, &call);
+	worker_attend();
+	call_run(&call);
+	message = pack_response(&call);
+	transfer(channel_send, channel, &message);
+}
+
+void
+openhouse_executor_main(Datum argument)
+{
+	MemoryContext context;
+	Channel channel;
+
+	worker_connect(server_settings.database, EXECUTOR_LOCK_TIMEOUT_MS);
+	MemoryContextSwitchTo(TopMemoryContext);
+	if (!channel_join(&channel, DatumGetUInt32(argument)))
+		proc_exit(0);
+
+	context = AllocSetContextCreate(TopMemoryContext, "openhouse request", ALLOCSET_DEFAULT_SIZES);
+	for (;;)
+	{
+		MemoryContextSwitchTo(context);
+		serve_request(&channel);
+		MemoryContextReset(context);
+	}
+}

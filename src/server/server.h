@@ -1,0 +1,43 @@
+/*
+ * server.h
+ *		The HTTP server, as the library's entry point sees it.
+ *
+ * One front worker owns the sockets and answers reads (front.c, exchange.c).  Whatever writes or
+ * may wait goes through a queue (pool.c) to an executor (executor.c).  Either kind of worker runs
+ * a handler in the same way (call.c).
+ */
+#ifndef OH_SERVER_SERVER_H
+#define OH_SERVER_SERVER_H
+
+#include "server/http.h"
+
+/* Sizes are in bytes, and timeouts in milliseconds. */
+typedef struct ServerSettings
+{
+	char *database;
+	char *listen_address;
+	int port;
+	int executors;
+	char *anonymous_role;
+	int max_connections;
+	int max_queued_requests;
+	int max_body_size;
+	int max_buffered_size;
+	int idle_timeout;
+	int client_timeout;
+	int queue_timeout;
+	int request_timeout;
+} ServerSettings;
+
+extern ServerSettings server_settings;
+
+/* Ends with NULL. */
+extern const HttpApi *const *server_apis;
+
+/* Serves /health.  As the last of the APIs, it also words the refusal of paths outside the rest. */
+extern const HttpApi health_api;
+
+/* Has the postmaster start the server.  To be called while preloading. */
+extern void server_register(const HttpApi *const *apis);
+
+#endif

@@ -1,0 +1,18 @@
+/*
+ * url.h
+ *		Taking a request's target apart.  Each function raises an error on bad input.
+ */
+#ifndef OH_SERVER_URL_H
+#define OH_SERVER_URL_H
+
+#include "server/http.h"
+
+/* Sets the request's path and query. */
+extern void url_parse_target(const char *target, HttpRequest *request);
+
+/* The decoded strings between the slashes. */
+extern List *url_segments(const char *path);
+
+extern void require_utf8(const char *text, size_t length, const char *what);
+
+#endif
