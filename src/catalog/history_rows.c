@@ -52,8 +52,8 @@ history_rows_read(int64 table_id, Snapshot snapshot)
 static void
 delete_removed(int64 table_id, char code, History *list)
 {
-	static Statement delete = {
-		"DELETE FROM openhouse.history WHERE table_id = $1 AND list = $2 AND position = ANY ($3)"};
+	static Statement delete = {"DELETE FROM openhouse.history WHERE table_id = $1 AND list = $2 "
+							   "AND position IN (SELECT unnest($3))"};
 	int count = list_length(list->removed);
 	Datum *positions = palloc(sizeof(Datum) * count);
 
