@@ -173,7 +173,9 @@ class Cluster:
         return self.log.read_text(errors="replace") if self.log.exists() else ""
 
     def is_running(self) -> bool:
-        return succeeds([*account().prefix, program("pg_ctl"), "status", "-D", self.data])
+        return self._exists() and succeeds(
+            [*account().prefix, program("pg_ctl"), "status", "-D", self.data]
+        )
 
     def has_current_build(self) -> bool:
         files = [str(path.relative_to(STAGE)) for path in STAGE.rglob("*") if path.is_file()]
@@ -184,7 +186,7 @@ class Cluster:
         """Start with a fresh copy of the staged build, creating the cluster if need be."""
         self.log.touch(0o600)
         account().give(self.log)
-        if not (self.data / "PG_VERSION").exists():
+        if not self._exists():
             self._initialize()
         postgres = self._copy_stage()
         self._make_socket_folder()
@@ -202,6 +204,21 @@ class Cluster:
     def reload(self) -> None:
         self._write_settings()
         self._pg_ctl("reload")
+
+    def start_with_catalog(self) -> None:
+        """Start, with the catalog installed. Returns once the HTTP server, if any, serves."""
+        preloaded = self.settings.get("shared_preload_libraries")
+        if preloaded and not self._exists():
+            # Workers would fail, and be restarted, until their database is there.
+            self.settings["shared_preload_libraries"] = ""
+            self.start()
+            self.install_catalog()
+            self.stop()
+            self.settings["shared_preload_libraries"] = preloaded
+        self.start()
+        self.install_catalog()
+        if preloaded:
+            self.wait_until_serving()
 
     def install_catalog(self) -> None:
         """Create the database, the extension and the default warehouse, where missing."""
@@ -241,6 +258,9 @@ class Cluster:
             if time.monotonic() > deadline:
                 raise self._failure(f"{self.url} does not serve")
             time.sleep(0.05)
+
+    def _exists(self) -> bool:
+        return (self.data / "PG_VERSION").exists()
 
     def _failure(self, what: str) -> ClusterError:
         tail = "\n".join(self.log_text().splitlines()[-15:])

@@ -116,10 +116,10 @@ def start(run_dir: Path, http_port: int, pg_port: int | None) -> None:
         cluster.stop()
         running = False
     try:
-        if not running:
-            cluster.start()
-        cluster.install_catalog()
-        cluster.wait_until_serving()
+        if running:
+            cluster.wait_until_serving()
+        else:
+            cluster.start_with_catalog()
         token = administrator_token(cluster, previous.get("OPENHOUSE_TOKEN"))
     except BaseException:
         if not running:
@@ -134,7 +134,7 @@ def start(run_dir: Path, http_port: int, pg_port: int | None) -> None:
 
 def stop(run_dir: Path) -> None:
     cluster = Cluster(cluster_folder(run_dir))
-    if cluster.data.exists() and cluster.is_running():
+    if cluster.is_running():
         cluster.stop()
         print(f"Stopped. The data stays in {run_dir}.")
     else:

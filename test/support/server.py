@@ -92,12 +92,11 @@ def temporary_server(settings=None, install=True):
     with scratch_folder() as folder:
         server = Server(folder, {"fsync": "off"} | server_settings(free_port()) | (settings or {}))
         try:
-            server.start()
             if install:
-                server.install_catalog()
+                server.start_with_catalog()
                 server.token = server.create_token()
-                if server.settings["shared_preload_libraries"]:
-                    server.wait_until_serving()
+            else:
+                server.start()
             yield server
             crash = CRASH.search(server.log_text())
             assert not crash, server.log_text()[crash.start() :][:4000]
