@@ -350,5 +350,9 @@ class Cluster:
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[Path]:
     """A temporary folder. Not in /tmp, where tests put what must lie outside a warehouse."""
-    with tempfile.TemporaryDirectory(prefix="openhouse-", dir="/var/tmp") as folder:
-        yield account().give(Path(folder).resolve())
+    folder = Path(tempfile.mkdtemp(prefix="openhouse-", dir="/var/tmp")).resolve()
+    try:
+        yield account().give(folder)
+    finally:
+        # What a system cluster wrote there may not be ours to remove.
+        shutil.rmtree(folder, ignore_errors=True)

@@ -61,6 +61,8 @@ class Suite:
         )
         if done.returncode == 0:
             return None
+        if not (self.expected / f"{test}.out").exists():
+            return f"No expected output yet. Read results/{test}.out, then run with ACCEPT=1."
         diffs = self.output / "regression.diffs"
         report = diffs.read_text(errors="replace") if diffs.exists() else ""
         (self.output / f"{test}.diff").write_text(report)
