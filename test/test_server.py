@@ -39,6 +39,10 @@ def test_health_needs_no_token(http):
     assert ("Content-Type", "application/json") in response.headers.items()
 
 
+def test_target_may_be_a_whole_url(server):
+    assert exchange(server, head(server, "GET", f"{server.url}/iceberg/v1/config")).status == 200
+
+
 def test_unknown_path_and_method(http):
     assert "/nothing" in http.get("/nothing").expect(404)["error"]["message"]
     assert "type" in http.get("/iceberg/v1/nothing").expect(404)["error"]
@@ -242,7 +246,7 @@ def test_idle_and_dripping_clients_are_cut_off(start_server):
         for start in starts:
             with RawConnection(server) as connection:
                 connection.send(start)
-                wait_for(lambda: drip_fails(connection))  # noqa: B023
+                wait_for(lambda: drip_fails(connection))
         assert idle.rest() == b""
 
 

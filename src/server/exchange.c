@@ -123,7 +123,7 @@ read_head(Exchange *exchange, const char *method)
 		}
 		length = headers_body_length(request->headers);
 		exchange->body_pending = length != 0;
-		url_parse_target(exchange->target, request);
+		url_parse_target(url_skip_origin(exchange->target), request);
 		router_route(&exchange->call);
 	}
 	PG_CATCH();
@@ -312,7 +312,7 @@ on_target(void *unused, const char *target, struct MHD_Connection *handle)
 	exchange->connection = connection;
 	exchange->target = pstrdup(target != NULL ? target : "");
 	exchange->body_pending = true;
-	exchange->call.api = router_api_for(exchange->target);
+	exchange->call.api = router_api_for(url_skip_origin(exchange->target));
 	exchange->call.request = (HttpRequest){
 		.method = "", .path = "", .headers = strmap_new(), .body = "", .peer = connection->peer};
 	if (!connection->surplus)

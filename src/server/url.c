@@ -88,6 +88,15 @@ parse_query(const char *query)
 	return entries;
 }
 
+const char *
+url_skip_origin(const char *target)
+{
+	if (pg_strncasecmp(target, "http://", 7) != 0 && pg_strncasecmp(target, "https://", 8) != 0)
+		return target;
+	target = strstr(target, "//") + 2;
+	return target + strcspn(target, "/?");
+}
+
 void
 url_parse_target(const char *target, HttpRequest *request)
 {
