@@ -30,6 +30,8 @@ typedef struct StorageBackend
 
 extern const StorageBackend local_backend;
 
+extern void check_location_length(const char *location, size_t limit);
+
 /* The absolute path within a local location, however it is spelled; NULL for any other. */
 extern const char *location_local_path(const char *location);
 

@@ -54,16 +54,22 @@ why_not_local(const char *location)
 	return "the path must be absolute";
 }
 
+void
+check_location_length(const char *location, size_t limit)
+{
+	size_t length = strlen(location);
+
+	if (length > limit)
+		refuse(OH_OVER_LIMIT, "a location of %zu bytes is longer than the limit of %zu", length,
+			   limit);
+}
+
 /* These come first because the other errors quote the location. */
 static void
 check_characters(const char *location)
 {
-	size_t length = strlen(location);
-
-	if (length > FILE_LOCATION_MAX_BYTES)
-		refuse(OH_OVER_LIMIT, "a location of %zu bytes is longer than the limit of %d", length,
-			   FILE_LOCATION_MAX_BYTES);
-	if (!pg_verify_mbstr(PG_UTF8, location, length, true))
+	check_location_length(location, FILE_LOCATION_MAX_BYTES);
+	if (!pg_verify_mbstr(PG_UTF8, location, strlen(location), true))
 		refuse(OH_BAD_ENCODING, "a location must be valid UTF-8");
 	if (has_control_character(location))
 		refuse(OH_INVALID, "a location must not contain a control character");

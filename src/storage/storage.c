@@ -51,6 +51,7 @@ storage_check_location(const Storage *storage, const char *location)
 {
 	Place place = find_place(storage, location);
 
+	check_location_length(location, LOCATION_MAX_BYTES);
 	backend_of(&place)->check_location(&place);
 }
 

@@ -32,7 +32,10 @@ extern char *location_canonical(const char *location);
 /* Whether a location is the root or lies below it.  Both are canonical. */
 extern bool location_within(const char *location, const char *root);
 
-/* Refuse a location that is outside the roots, behind a link, or in the server's data directory. */
+/*
+ * For a warehouse, table or view: refuse a location that is too long, outside the roots, behind a
+ * link, or in the server's data directory.
+ */
 extern void storage_check_location(const Storage *storage, const char *location);
 
 /* For a new warehouse: make its root, and prove that we can write, read and delete there. */
