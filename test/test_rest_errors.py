@@ -1,10 +1,12 @@
 """Iceberg REST: bad input, callers who may not, and a database that cannot."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from support.rest import SCHEMA, Tables, append, column, refused, set_properties, struct
+from support.server import wait_for
 
 MISSING_SOURCE = {"source-id": 9, "name": "p", "transform": "identity"}
 NAN_DEFAULT = struct(column(1, "x", "double", **{"write-default": float("nan")}))
@@ -108,7 +110,7 @@ def test_bad_body(rest, tables, unchanged, path, body, cause):
         ("GET", "{T}?snapshots=some", "snapshots"),
         ("DELETE", "{T}?purgeRequested=maybe", "purgeRequested"),
         ("DELETE", "{T}%00", "NUL"),
-        ("DELETE", "{T}%zz", "%zz"),
+        ("DELETE", "{T}%zz", "hexadecimal"),
     ],
 )
 def test_bad_url(rest, tables, unchanged, method, path, cause):
@@ -124,8 +126,7 @@ def test_location_outside_the_warehouse(server, rest, tables, unchanged, place):
         tables.commit("t", [{"action": "set-location", "location": location}]),
         tables.commit("t", [set_properties(**{"write.metadata.path": location})]),
     ]:
-        assert response.status in (400, 403)
-        assert place in response.json()["error"]["message"]
+        assert place in refused(response, 400)
     assert not (server.folder / place).resolve().exists()
 
 
@@ -200,14 +201,25 @@ def start_with_table(start_server, settings=None):
     return server, tables
 
 
-def test_lock_timeout_invites_a_retry(start_server):
-    server, tables = start_with_table(start_server, {"lock_timeout": "100ms"})
+def test_long_wait_for_a_lock_invites_a_retry(start_server):
+    server, tables = start_with_table(start_server, {"openhouse.queue_timeout": "1s"})
     with server.connect(autocommit=False) as holder:
         holder.execute("SELECT oh_commit('n.t', %s)", [json.dumps([set_properties(a="b")])])
         response = tables.commit("t", [set_properties(c="d")])
     refused(response, 503, "ServiceUnavailableException")
     assert response.headers["Retry-After"] == "1"
     assert "c" not in tables.load("t").expect()["metadata"]["properties"]
+
+
+def test_unconfirmed_commit_is_state_unknown(start_server):
+    server, tables = start_with_table(start_server)
+    server.restart({"synchronous_standby_names": "absent"})
+    cancel = "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+    with ThreadPoolExecutor(1) as pool, server.connect() as db:
+        reply = pool.submit(tables.commit, "t", [set_properties(a="b")])
+        wait_for(lambda: db.execute(cancel).fetchall(), "the commit to wait")
+    refused(reply.result(), 500, "CommitStateUnknownException")
+    assert tables.load("t").expect()["metadata"]["properties"]["a"] == "b"
 
 
 def test_standby_reads_and_does_not_write(start_server):

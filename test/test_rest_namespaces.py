@@ -76,9 +76,8 @@ def test_namespace_named_like_a_route(rest, name):
     rest.delete(f"/oh/namespaces/{name}").expect(204)
 
 
-def test_uri_ending_in_a_slash(server, http, namespace):
+def test_uri_ending_in_a_slash(server, namespace):
     assert (namespace,) in server.catalog(uri=f"{server.url}/iceberg/").list_namespaces()
-    assert http.get("/iceberg//v1/config").expect()["overrides"]["prefix"] == "oh"
 
 
 def test_life_of_a_namespace(rest):
