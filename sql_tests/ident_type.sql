@@ -35,14 +35,14 @@ FROM generate_series(499, 500) AS n;
 \pset format aligned
 \pset tuples_only off
 
-SELECT oh_ident(ARRAY['v2.raw', 't']), oh_ident('{a}', 'acme'), oh_ident('{}', 'acme'),
-       oh_ident(NULL, 'acme') IS NULL AS is_null;
-SELECT oh_ident('{}'::text[]);
-SELECT oh_ident('{a,NULL}'::text[]);
-SELECT oh_ident('{{a},{b}}'::text[]);
-SELECT oh_ident('{a}', '');
+SELECT oh_make_ident(ARRAY['v2.raw', 't']), oh_make_ident('{a}', 'acme'), oh_make_ident('{}', 'acme'),
+       oh_make_ident(NULL, 'acme') IS NULL AS is_null;
+SELECT oh_make_ident('{}'::text[]);
+SELECT oh_make_ident('{a,NULL}'::text[]);
+SELECT oh_make_ident('{{a},{b}}'::text[]);
+SELECT oh_make_ident('{a}', '');
 
-SELECT ident, openhouse.unqualified(ident), openhouse.qualified(ident, 'oh')
+SELECT ident, openhouse.unqualified(ident)
 FROM unnest('{a.b,/wh/acme/a.b,/wh/acme}'::oh_ident[]) AS ident;
 
 -- Every mix of the characters that matter to the syntax reads back as it was.
@@ -51,7 +51,7 @@ names AS (
     SELECT DISTINCT x.c || y.c || z.c AS name FROM characters x, characters y, characters z
 ),
 cases AS (
-    SELECT warehouse, levels, oh_ident(levels, warehouse)::text AS printed
+    SELECT warehouse, levels, oh_make_ident(levels, warehouse)::text AS printed
     FROM names, unnest(ARRAY[NULL, name]) AS warehouse,
          LATERAL (VALUES (ARRAY[name]), (ARRAY[name, name])) AS l (levels)
     WHERE name <> ''

@@ -65,7 +65,7 @@ SELECT count(*) AS history_rows FROM openhouse.history;
 -- Whatever the name, the folder has safe characters and is in the warehouse.
 SELECT name, regexp_replace(metadata_location, '.*/lake/(.*)-[-0-9a-f]{36}/metadata/.*', '\1')
 FROM unnest(ARRAY['größe', 'why?', '50%', 'a"b', '..', 'a/b', repeat('x', 60)]) AS name,
-     oh_create_table(oh_ident(ARRAY['sales', name]), 'id long');
+     oh_create_table(oh_make_ident(ARRAY['sales', name]), 'id long');
 
 -- A namespace's property "location" says where its tables go.
 SELECT oh_create_namespace('placed', json_build_object('location', :'lake' || '/elsewhere/'));

@@ -78,17 +78,13 @@ CREATE OPERATOR CLASS oh_ident_ops DEFAULT FOR TYPE oh_ident USING hash AS
     FUNCTION 1 openhouse.ident_hash(oh_ident),
     FUNCTION 2 openhouse.ident_hash_extended(oh_ident, bigint);
 
-CREATE FUNCTION oh_ident(levels text[], warehouse text DEFAULT NULL) RETURNS oh_ident
+CREATE FUNCTION oh_make_ident(levels text[], warehouse text DEFAULT NULL) RETURNS oh_ident
     AS 'MODULE_PATHNAME', 'oh_ident_from_levels' LANGUAGE c IMMUTABLE PARALLEL SAFE;
 CREATE FUNCTION oh_warehouse_of(ident oh_ident) RETURNS text
     AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 CREATE FUNCTION oh_levels_of(ident oh_ident) RETURNS text[]
     AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 
--- Without the warehouse; NULL if that leaves nothing.
+-- Without the warehouse, unless that is all there is.
 CREATE FUNCTION openhouse.unqualified(ident oh_ident) RETURNS oh_ident
     AS 'MODULE_PATHNAME', 'oh_ident_unqualified' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-
--- With this warehouse, unless it has one already.
-CREATE FUNCTION openhouse.qualified(ident oh_ident, warehouse text) RETURNS oh_ident
-    AS 'MODULE_PATHNAME', 'oh_ident_qualified' LANGUAGE c IMMUTABLE PARALLEL SAFE;

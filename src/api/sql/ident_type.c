@@ -191,22 +191,7 @@ oh_ident_unqualified(PG_FUNCTION_ARGS)
 {
 	Ident ident = PG_GETARG_IDENT(0);
 
-	if (ident.levels == NIL)
-		PG_RETURN_NULL();
-	ident.warehouse = NULL;
-	PG_RETURN_IDENT(ident);
-}
-
-PG_FUNCTION_INFO_V1(oh_ident_qualified);
-Datum
-oh_ident_qualified(PG_FUNCTION_ARGS)
-{
-	Ident ident;
-
-	if (PG_ARGISNULL(0))
-		PG_RETURN_NULL();
-	ident = PG_GETARG_IDENT(0);
-	if (ident.warehouse == NULL && !PG_ARGISNULL(1))
-		ident = ident_make(TextDatumGetCString(PG_GETARG_DATUM(1)), ident.levels);
+	if (ident.levels != NIL)
+		ident.warehouse = NULL;
 	PG_RETURN_IDENT(ident);
 }
