@@ -72,6 +72,12 @@ namespace_load(Ident ident)
 	return namespace_get(warehouse_load(ident.warehouse), ident);
 }
 
+bool
+namespace_exists(Ident ident)
+{
+	return find(&for_reading, warehouse_load(ident.warehouse), ident) != NULL;
+}
+
 /* Returns NULL if the name is taken.  Without a parent it goes at the top. */
 static Namespace *
 insert(const Warehouse *warehouse, const Namespace *parent, const char *name,

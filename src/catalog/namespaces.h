@@ -27,6 +27,7 @@ typedef struct PropertyChanges
 /* Makes missing parents too.  With if_not_exists, returns one that is there already. */
 extern Namespace *namespace_create(Ident ident, const StrMap *properties, bool if_not_exists);
 extern Namespace *namespace_load(Ident ident);
+extern bool namespace_exists(Ident ident);
 
 /* The children of a namespace, or of a warehouse if the identifier has no levels. */
 extern IdentPage namespace_list(Ident parent, PageRequest request);

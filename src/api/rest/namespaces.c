@@ -4,9 +4,6 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
-#include "utils/resowner.h"
-
 #include "api/rest/handlers.h"
 #include "api/rest/paging.h"
 #include "api/rest/request.h"
@@ -14,35 +11,6 @@
 #include "base/json_write.h"
 #include "base/util.h"
 #include "catalog/namespaces.h"
-
-static bool
-is_missing(Ident ident)
-{
-	MemoryContext context = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-	ErrorData *volatile error = NULL;
-
-	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(context);
-	PG_TRY();
-	{
-		namespace_load(ident);
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(context);
-		error = CopyErrorData();
-		FlushErrorState();
-	}
-	PG_END_TRY();
-	RollbackAndReleaseCurrentSubTransaction();
-	MemoryContextSwitchTo(context);
-	CurrentResourceOwner = owner;
-
-	if (error != NULL && error->sqlerrcode != OH_NO_NAMESPACE)
-		ReThrowError(error);
-	return error != NULL;
-}
 
 /* Whether percent-encoding each level could have given this text, and would have changed it. */
 static bool
@@ -72,7 +40,7 @@ parent_of_list(const HttpRequest *request)
 	if (parent == NULL)
 		return rest_path_warehouse(request);
 	if (looks_encoded(parent) && ((agent != NULL && starts_with(agent, "PyIceberg/0.12.")) ||
-								  is_missing(rest_split_namespace(request, parent))))
+								  !namespace_exists(rest_split_namespace(request, parent))))
 		parent = url_decode(parent, strlen(parent));
 	return rest_split_namespace(request, parent);
 }
