@@ -68,6 +68,8 @@ audit_record(const AuditSubject *before, const AuditSubject *after)
 {
 	const char *operation = current_change->note->operation;
 
+	Assert(before != NULL || after != NULL);
+
 	/* A row under each name, so that the history of either shows the rename. */
 	if (before != NULL && after != NULL && strcmp(operation, "RENAME") == 0)
 	{
