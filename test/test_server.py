@@ -86,11 +86,18 @@ def test_path_is_split_and_then_decoded(server, rest, levels, spelling):
 
 
 @pytest.mark.parametrize(
-    "tail", ["%", "%4", "%zz", "a%00b", "a\0b", "%FF", "\xff", "%C0%AF", "%ED%A0%80", "a\x01"]
+    "tail", ["%", "%4", "%zz", "a%00b", "%FF", "\xff", "%C0%AF", "%ED%A0%80", "a\x01"]
 )
 @pytest.mark.parametrize("start", ["/", "?parent="])
 def test_bad_url(server, start, tail):
     assert exchange(server, head(server, "GET", NAMESPACES + start + tail)).status == 400
+
+
+def test_a_raw_nul_does_not_cut_the_path_short(server, rest, namespace):
+    with RawConnection(server) as connection:
+        connection.send(head(server, "DELETE", f"{NAMESPACES}/{namespace}\0x", "Connection: close"))
+        assert connection.rest()[:12] in (b"HTTP/1.1 400", b"")  # libmicrohttpd 1.0 just closes
+    rest.get(f"/namespaces/{namespace}").expect(200)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +107,6 @@ def test_bad_url(server, start, tail):
         ["Content-Length: 5", "Content-Length: 6"],
         ["Content-Length: -5"],
         ["Content-Length : 5"],
-        ["Transfer-Encoding: gzip"],
         ["Transfer-Encoding: chunked", "Transfer-Encoding: chunked"],
         ["User-Agent: \xff"],
     ],

@@ -167,7 +167,7 @@ def test_memory_stays_flat(server):
     requests = [
         head(server, "GET", f"/iceberg/v1{TABLES}/t0"),
         head(server, "GET", f"/iceberg/v1{TABLES}/missing"),
-        head(server, "GET", "/%zz"),
+        head(server, "GET", "/%FF"),
         head(None, "GET", NAMESPACES),
         head(server, "POST", NAMESPACES, f"Content-Length: {len(body)}") + body,
     ]

@@ -202,6 +202,8 @@ advance(Executor *executor)
 
 	if (result == SHM_MQ_DETACHED)
 		lose_executor(executor);
+	else if (result == SHM_MQ_SUCCESS && job == NULL)
+		elog(ERROR, "executor sent a response without a request");
 	else if (result == SHM_MQ_SUCCESS)
 	{
 		unpack_response(&executor->message, job->call);
