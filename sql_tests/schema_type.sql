@@ -113,3 +113,10 @@ SELECT field_count(format('%s struct<%s>', repeat('n', 1000000), string_agg('c' 
 FROM generate_series(1, 100) AS i;
 SELECT left(field_count(input), 2) AS error_class
 FROM unnest(ARRAY['a ' || repeat('list<', 1000000), 'a int' || repeat('[]', 100000)]) AS input;
+
+-- Too many fields are refused as they are read, before the error at the end is reached.
+SELECT outcome('SELECT $1::oh_schema', 'a int' || repeat('[]', 100000) || '?');
+SELECT outcome('SELECT $1::oh_schema', repeat('a int, ', 100001) || '?');
+SELECT outcome('SELECT $1::oh_schema', json_build_object('type', 'struct', 'fields', json_agg(
+    json_build_object('id', i, 'name', 'c' || i, 'type', 'int', 'required', false)))::text)
+FROM generate_series(1, 100001) AS i;

@@ -72,3 +72,14 @@ SELECT show('default-sort-order-id', 'sort-orders."order-id"');
 SELECT try(jsonb_agg(add_schema(col(i, 'c', 'int')) -> 0)) FROM generate_series(1, 1001) AS i;
 SELECT try(jsonb_agg(add_schema(col(i, 'c', 'int')) -> 0)) FROM generate_series(1, 1000) AS i;
 SELECT show('schemas.size()');
+
+-- Each of these is compared with all before it, default by default, in memory that is reused.
+SELECT oh_drop_table('s.t');
+SELECT version FROM oh_create_table('s.t', 'id long');
+SELECT jsonb_agg(col(i, 'd' || i, 'decimal(9, 2)') -> 0 || '{"write-default": "1.50"}') AS priced
+FROM generate_series(1, 50) AS i \gset
+SELECT try(jsonb_agg(add_schema(:'priced' || col(100 + i % 200, 'c', 'int')) -> 0))
+FROM generate_series(1, 300) AS i;
+SELECT show('schemas.size()');
+
+SELECT oh_create_table('s.wide', 'id long', sort_by => repeat('id, ', 100001) || '?');

@@ -4,10 +4,9 @@
  */
 #include "postgres.h"
 
-#include "common/hashfn.h"
-
 #include "base/json_write.h"
 #include "base/strmap.h"
+#include "base/util.h"
 
 typedef struct Slot
 {
@@ -21,7 +20,7 @@ typedef struct Slot
 #define SH_ELEMENT_TYPE Slot
 #define SH_KEY_TYPE const char *
 #define SH_KEY key
-#define SH_HASH_KEY(table, key) hash_bytes((const unsigned char *) (key), (int) strlen(key))
+#define SH_HASH_KEY(table, key) seeded_hash(key, strlen(key))
 #define SH_EQUAL(table, a, b) (strcmp(a, b) == 0)
 #define SH_STORE_HASH
 #define SH_GET_HASH(table, slot) ((slot)->hash)

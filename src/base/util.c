@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "common/hashfn.h"
 #include "utils/builtins.h"
 #include "utils/formatting.h"
 #include "utils/timestamp.h"
@@ -46,6 +47,16 @@ hex_text(const void *bytes, size_t length)
 
 	text[hex_encode(bytes, length, text)] = '\0';
 	return text;
+}
+
+uint32
+seeded_hash(const void *bytes, size_t length)
+{
+	static uint64 seed;
+
+	while (seed == 0)
+		random_bytes(&seed, sizeof(seed));
+	return (uint32) hash_bytes_extended(bytes, (int) length, seed);
 }
 
 bool

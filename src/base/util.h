@@ -15,6 +15,9 @@ extern void random_bytes(void *buffer, size_t length);
 extern char *random_uuid(void);
 extern char *hex_text(const void *bytes, size_t length);
 
+/* For hash tables in memory.  Each process has its own seed, so no input always collides. */
+extern uint32 seeded_hash(const void *bytes, size_t length);
+
 extern bool starts_with(const char *text, const char *prefix);
 extern bool ends_with(const char *text, const char *suffix);
 extern char *ascii_lower(const char *text);

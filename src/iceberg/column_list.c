@@ -284,11 +284,13 @@ read_type(Scanner *scanner)
 	const IcebergType *type;
 
 	check_stack_depth();
+	scan_count_field(scanner);
 	type = read_base_type(scanner);
 	while (scan_accept_char(scanner, '['))
 	{
 		IcebergType *list = type_new_list();
 
+		scan_count_field(scanner);
 		scan_expect_char(scanner, ']');
 		list->fields[0].type = type;
 		type = list;

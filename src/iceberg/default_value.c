@@ -72,12 +72,13 @@ skip_sign(const char **cursor)
 	return !skip_char(cursor, '+') && skip_char(cursor, '-');
 }
 
-static int
-copy_digits(const char **cursor, StringInfo digits)
+/* Appends to "digits", which is zeroed and has room. */
+static size_t
+copy_digits(const char **cursor, char *digits)
 {
-	int count = (int) strspn(*cursor, DIGITS);
+	size_t count = strspn(*cursor, DIGITS);
 
-	appendBinaryStringInfo(digits, *cursor, count);
+	memcpy(digits + strlen(digits), *cursor, count);
 	*cursor += count;
 	return count;
 }
@@ -98,7 +99,7 @@ read_exponent(const char **cursor, int64 *exponent)
 static const char *
 read_decimal(const IcebergType *type, const char *text)
 {
-	StringInfo digits = makeStringInfo();
+	char *digits = palloc0(strlen(text) + 1);
 	bool negative = skip_sign(&text);
 	int64 scale = 0;
 	int64 exponent = 0;
@@ -106,11 +107,11 @@ read_decimal(const IcebergType *type, const char *text)
 
 	copy_digits(&text, digits);
 	if (skip_char(&text, '.'))
-		scale = copy_digits(&text, digits);
+		scale = (int64) copy_digits(&text, digits);
 	if (skip_char(&text, 'E') && !read_exponent(&text, &exponent))
 		return NULL;
-	significant = digits->data + strspn(digits->data, "0");
-	if (*text != '\0' || digits->len == 0 || scale - exponent != type->scale ||
+	significant = digits + strspn(digits, "0");
+	if (*text != '\0' || digits[0] == '\0' || scale - exponent != type->scale ||
 		strlen(significant) > type->precision)
 		return NULL;
 	return negative && *significant != '\0' ? psprintf("-%s", significant) : significant;

@@ -4,8 +4,7 @@
  */
 #include "postgres.h"
 
-#include "common/hashfn.h"
-
+#include "base/util.h"
 #include "iceberg/idmap.h"
 
 typedef struct IdSlot
@@ -18,7 +17,7 @@ typedef struct IdSlot
 static inline uint32
 hash_id(int64 id)
 {
-	return hash_bytes((const unsigned char *) &id, sizeof(id));
+	return seeded_hash(&id, sizeof(id));
 }
 
 #define SH_PREFIX ids

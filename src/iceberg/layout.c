@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "utils/memutils.h"
 
 #include "base/errors.h"
 #include "iceberg/idmap.h"
@@ -90,25 +91,42 @@ layout_check_distinct(const LayoutKind *kind, const List *items)
 	}
 }
 
+/* Comparing default values allocates, and a commit may compare every schema with every other. */
+static void *
+find_equal(const LayoutKind *kind, const List *items, const void *item)
+{
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "layout comparison", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	void *found = NULL;
+
+	for (int i = 0; found == NULL && i < list_length(items); i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (kind->equal(list_nth(items, i), item))
+			found = list_nth(items, i);
+		MemoryContextReset(scratch);
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+	return found;
+}
+
 /* Returns whether the item is new. */
 bool
 layout_add(const LayoutKind *kind, List **items, void *item)
 {
+	void *twin = find_equal(kind, *items, item);
 	int64 next_id = kind->first_id;
 	ListCell *cell;
 
-	foreach (cell, *items)
+	if (twin != NULL)
 	{
-		int32 id = *id_of(kind, lfirst(cell));
-
-		CHECK_FOR_INTERRUPTS();
-		if (kind->equal(lfirst(cell), item))
-		{
-			*id_of(kind, item) = id;
-			return false;
-		}
-		next_id = Max(next_id, (int64) id + 1);
+		*id_of(kind, item) = *id_of(kind, twin);
+		return false;
 	}
+	foreach (cell, *items)
+		next_id = Max(next_id, (int64) *id_of(kind, lfirst(cell)) + 1);
 	if (next_id > PG_INT32_MAX)
 		refuse(OH_OVER_LIMIT, "no %s id is left", kind->noun);
 	*id_of(kind, item) = (int32) next_id;

@@ -9,6 +9,7 @@
 
 #include "base/errors.h"
 #include "iceberg/scanner.h"
+#include "iceberg/schema.h"
 
 #define DIGITS "0123456789"
 
@@ -37,6 +38,13 @@ scan_start(const char *text, const char *what)
 
 	advance_to(&scanner, text);
 	return scanner;
+}
+
+void
+scan_count_field(Scanner *scanner)
+{
+	if (++scanner->fields > SCHEMA_MAX_FIELDS)
+		refuse(OH_OVER_LIMIT, "%s has more than %d fields", scanner->what, SCHEMA_MAX_FIELDS);
 }
 
 void

@@ -12,6 +12,7 @@ typedef struct Scanner
 {
 	const char *next; /* never a space */
 	const char *what; /* "column list" */
+	int fields;
 } Scanner;
 
 extern Scanner scan_start(const char *text, const char *what);
@@ -27,6 +28,9 @@ extern char *scan_expect_name(Scanner *scanner); /* a word, or in double quotes 
 extern int32 scan_expect_integer(Scanner *scanner);
 extern char *scan_expect_until(Scanner *scanner, char closer); /* raw text; consumes the closer */
 extern void scan_expect_end(Scanner *scanner);
+
+/* Call before making each field: it takes far more memory than its text, so limits cannot wait. */
+extern void scan_count_field(Scanner *scanner);
 
 extern void scan_fail(const Scanner *scanner, const char *expected);
 

@@ -59,25 +59,70 @@ table_default_sort_order(const TableMetadata *table)
 	return layout_get(&layout_orders, table->sort_orders, table->default_sort_order_id);
 }
 
-/* Readers bind every spec and order to the current schema, not just the default ones. */
-void
-table_validate_layout(const TableMetadata *table)
+/* What is being bound to the current schema, for the error if it does not fit. */
+typedef struct Binding
 {
-	const Schema *schema = table_current_schema(table);
+	const char *noun;
+	int32 id;
+} Binding;
+
+/* Readers bind every spec and order to the current schema, not just the default ones. */
+static void
+bind_layout(const TableMetadata *table, const Schema *schema, volatile Binding *binding)
+{
+	const IcebergPartitionSpec *spec = table_default_spec(table);
+	const SortOrder *order = table_default_sort_order(table);
 	ListCell *cell;
 
-	partition_spec_validate(table_default_spec(table), schema);
-	sort_order_validate(table_default_sort_order(table), schema);
+	*binding = (Binding){"default partition spec", spec->spec_id};
+	partition_spec_validate(spec, schema);
+	*binding = (Binding){"default sort order", order->order_id};
+	sort_order_validate(order, schema);
 	foreach (cell, table->partition_specs)
 	{
 		CHECK_FOR_INTERRUPTS();
-		partition_spec_validate_retired(lfirst(cell), schema);
+		spec = lfirst(cell);
+		*binding = (Binding){"partition spec", spec->spec_id};
+		partition_spec_validate_retired(spec, schema);
 	}
 	foreach (cell, table->sort_orders)
 	{
 		CHECK_FOR_INTERRUPTS();
-		sort_order_validate_retired(lfirst(cell), schema);
+		order = lfirst(cell);
+		*binding = (Binding){"sort order", order->order_id};
+		sort_order_validate_retired(order, schema);
 	}
+}
+
+/*
+ * Whoever drops a column may not know that a spec or an order uses it, so the error says which.
+ * That goes in the message, not the context, because the message is all that an engine shows.
+ */
+void
+table_validate_layout(const TableMetadata *table)
+{
+	const Schema *schema = table_current_schema(table);
+	MemoryContext caller = CurrentMemoryContext;
+	volatile Binding binding = {0};
+
+	PG_TRY();
+	{
+		bind_layout(table, schema, &binding);
+	}
+	PG_CATCH();
+	{
+		ErrorData *error;
+
+		MemoryContextSwitchTo(caller);
+		if (binding.noun == NULL || geterrcode() != OH_INVALID)
+			PG_RE_THROW();
+		error = CopyErrorData();
+		FlushErrorState();
+		error->message = psprintf("%s %d does not fit schema %d: %s", binding.noun, binding.id,
+								  schema->schema_id, error->message);
+		ReThrowError(error);
+	}
+	PG_END_TRY();
 }
 
 /* A difference that overflows would wrap round in Java. */

@@ -158,8 +158,10 @@ read_list(Scanner *scanner, const Schema *schema, void *(*read_field)(Scanner *,
 	if (*scanner->next == '\0')
 		return NIL;
 	do
+	{
+		scan_count_field(scanner);
 		fields = lappend(fields, read_field(scanner, schema));
-	while (scan_accept_char(scanner, ','));
+	} while (scan_accept_char(scanner, ','));
 	scan_expect_end(scanner);
 	return fields;
 }
