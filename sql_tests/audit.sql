@@ -17,6 +17,7 @@ LANGUAGE sql AS $$
     FROM oh_audit WHERE ident = 'sales.orders' ORDER BY id DESC LIMIT 1;
 $$;
 
+SET session_replication_role = replica;
 SET ROLE regress_auditee;
 SELECT oh_create_namespace('sales');
 SELECT version FROM oh_create_table('sales.orders', 'id long');

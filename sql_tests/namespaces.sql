@@ -15,6 +15,9 @@ SELECT oh_create_namespace('/wh/nowhere/a');
 SELECT oh_create_namespace(NULL);
 SELECT oh_create_namespace('a', '["owner"]');
 SELECT oh_create_namespace('a', '{"retries": 3}');
+\set VERBOSITY terse
+SELECT oh_create_namespace('a', '{"location": "/nowhere"}');
+SELECT oh_update_namespace('sales', '{"location": "/nowhere"}');
 
 SELECT * FROM oh_update_namespace('sales', '{"tier": "gold"}', '{owner, owner, absent}');
 SELECT * FROM oh_update_namespace('sales');

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -120,3 +121,28 @@ def test_commit_that_waits_for_a_lock_holds_up_no_read(server, db, rest, namespa
             assert not commit.done()
 
         assert {"sql", "http"} <= commit.result().expect(200)["metadata"]["properties"].keys()
+
+
+def test_sql_writers_do_not_starve_a_commit_over_http(server, db, rest, namespace):
+    db.execute("SELECT oh_create_table(%s, 'id long')", [f"{namespace}.t"])
+    updates = [{"action": "set-properties", "updates": {"a": "b"}}]
+    done = threading.Event()
+
+    def hold_table_again_and_again():
+        with server.connect() as writer:
+            while not done.is_set():
+                writer.execute(
+                    "SELECT oh_commit(%s, %s), pg_sleep(0.2)",
+                    [f"{namespace}.t", json.dumps(updates)],
+                )
+
+    with ThreadPoolExecutor(3) as pool:
+        writers = [pool.submit(hold_table_again_and_again) for _ in range(3)]
+        try:
+            waiting = "SELECT count(*) >= 2 FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
+            wait_for(lambda: db.execute(waiting).fetchone()[0], "the writers to queue")
+            rest.post(f"/namespaces/{namespace}/tables/t", {"updates": updates}).expect(200)
+        finally:
+            done.set()
+        for writer in writers:
+            writer.result()

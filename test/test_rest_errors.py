@@ -91,7 +91,6 @@ def test_body_that_is_no_json_object(rest, tables, unchanged, path):
         ("{T}", commit(*append(2**63, 1)), "snapshot-id"),
         ("{T}", commit(requirements=[{"type": "assert-luck"}]), "assert-luck"),
         ("{T}/metrics", {}, "report-type"),
-        ("{T}/metrics", {"report-type": "scan-report", "table-name": "t" * 2**20}, "limit"),
         ("/tables/rename", {"source": {"namespace": ["a"], "name": "t"}}, "destination"),
         ("/tables/rename", {"source": "a.t", "destination": "a.u"}, "source"),
     ],

@@ -15,3 +15,11 @@ $$;
 -- Registries and helpers live here. Nobody but the extension's owner has USAGE on it.
 CREATE SCHEMA openhouse;
 
+/*
+ * Others may be able to create in the target schema, and a function of theirs could be a better
+ * match for one of our calls than PostgreSQL's own.  So everything is made in the private schema,
+ * and what is public moves out at the end.  Hence a function body that is kept as a string cannot
+ * name a public object.
+ */
+SET LOCAL search_path = openhouse, pg_temp;
+

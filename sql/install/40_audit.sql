@@ -30,6 +30,11 @@ CREATE TRIGGER audit AFTER INSERT OR UPDATE OR DELETE ON openhouse.namespaces
 CREATE TRIGGER audit AFTER INSERT OR UPDATE OR DELETE ON openhouse.relations
     FOR EACH ROW EXECUTE FUNCTION openhouse.audit_trigger();
 
+-- Also under session_replication_role = replica, which loading tools set.
+ALTER TABLE openhouse.warehouses ENABLE ALWAYS TRIGGER audit;
+ALTER TABLE openhouse.namespaces ENABLE ALWAYS TRIGGER audit;
+ALTER TABLE openhouse.relations ENABLE ALWAYS TRIGGER audit;
+
 CREATE VIEW oh_audit WITH (security_barrier) AS
 SELECT id, occurred_at, actor, warehouse, shown AS ident, object_type, object_id, operation, status,
        version, old_metadata_location, new_metadata_location, snapshot_id, branch_ref_name,

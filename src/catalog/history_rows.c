@@ -6,9 +6,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
-#include "utils/builtins.h"
-
 #include "catalog/history_rows.h"
 #include "catalog/query.h"
 
@@ -49,18 +46,29 @@ history_rows_read(int64 table_id, Snapshot snapshot)
 	return history;
 }
 
+static int64
+removed_position(const History *list, int index)
+{
+	return ((HistoryEntry *) list_nth(list->removed, index))->position;
+}
+
+/* By runs of positions: with an array of them, a generic plan may compare each with every row. */
 static void
 delete_removed(int64 table_id, char code, History *list)
 {
-	static Statement delete = {"DELETE FROM openhouse.history WHERE table_id = $1 AND list = $2 "
-							   "AND position IN (SELECT unnest($3))"};
-	int count = list_length(list->removed);
-	Datum *positions = palloc(sizeof(Datum) * count);
+	static Statement delete = {"DELETE FROM openhouse.history "
+							   "WHERE table_id = $1 AND list = $2 AND position BETWEEN $3 AND $4"};
 
-	for (int i = 0; i < count; i++)
-		positions[i] = Int64GetDatum(((HistoryEntry *) list_nth(list->removed, i))->position);
-	query_run(&delete,
-			  ARGS(arg_int64(table_id), arg_char(code), arg_array(INT8OID, positions, count)));
+	for (int next = 0; next < list_length(list->removed);)
+	{
+		int64 first = removed_position(list, next++);
+		int64 last = first;
+
+		while (next < list_length(list->removed) && removed_position(list, next) == last + 1)
+			last = removed_position(list, next++);
+		query_run(&delete,
+				  ARGS(arg_int64(table_id), arg_char(code), arg_int64(first), arg_int64(last)));
+	}
 	list->removed = NIL;
 }
 
@@ -100,8 +108,7 @@ history_rows_store(int64 table_id, TableHistory *history)
 	{
 		History *list = list_of(history, list_codes[i]);
 
-		if (list->removed != NIL)
-			delete_removed(table_id, list_codes[i], list);
+		delete_removed(table_id, list_codes[i], list);
 		insert_new(table_id, list_codes[i], list);
 	}
 }

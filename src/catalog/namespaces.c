@@ -78,6 +78,15 @@ namespace_exists(Ident ident)
 	return find(&for_reading, warehouse_load(ident.warehouse), ident) != NULL;
 }
 
+static void
+check_properties(const Warehouse *warehouse, const StrMap *properties)
+{
+	const char *location = strmap_get(properties, NAMESPACE_LOCATION);
+
+	if (location != NULL)
+		storage_check_location(&warehouse->storage, location);
+}
+
 /* Returns NULL if the name is taken.  Without a parent it goes at the top. */
 static Namespace *
 insert(const Warehouse *warehouse, const Namespace *parent, const char *name,
@@ -132,6 +141,7 @@ namespace_create(Ident ident, const StrMap *properties, bool if_not_exists)
 
 	if (ident.levels == NIL)
 		refuse(OH_INVALID, "a namespace needs at least one level");
+	check_properties(warehouse, properties);
 	if (if_not_exists)
 		return keep_or_make(warehouse, ident, properties);
 	namespace = make(warehouse, ident, properties);
@@ -185,6 +195,7 @@ namespace_update(Ident ident, const StrMap *updates, const List *removals)
 	Namespace *namespace = get(&for_changing, warehouse_load(ident.warehouse), ident);
 	PropertyChanges changes = change_properties(namespace->properties, updates, removals);
 
+	check_properties(namespace->warehouse, updates);
 	if (changes.updated != NIL || changes.removed != NIL)
 		audited_change(
 			AUDIT_AS("UPDATE"), &update,

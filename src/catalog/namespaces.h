@@ -8,6 +8,9 @@
 #include "catalog/page.h"
 #include "catalog/warehouses.h"
 
+/* The property that says where new tables and views go. */
+#define NAMESPACE_LOCATION "location"
+
 typedef struct Namespace
 {
 	int64 id;

@@ -49,7 +49,6 @@ extern QueryArg arg_role(Oid role);
 extern QueryArg arg_text(const char *value);
 extern QueryArg arg_json(const char *value);
 extern QueryArg arg_texts(const List *values);
-extern QueryArg arg_array(Oid element_type, Datum *elements, int count);
 
 /* Passed as text, which a statement assigns to a column: C does not know the type's schema. */
 extern QueryArg arg_ident(Ident ident);

@@ -7,7 +7,6 @@
 #include "catalog/pg_type.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
 
 #include "catalog/query.h"
 
@@ -58,19 +57,6 @@ arg_json(const char *value)
 }
 
 QueryArg
-arg_array(Oid element_type, Datum *elements, int count)
-{
-	int16 length;
-	bool by_value;
-	char alignment;
-	ArrayType *array;
-
-	get_typlenbyvalalign(element_type, &length, &by_value, &alignment);
-	array = construct_array(elements, count, element_type, length, by_value, alignment);
-	return (QueryArg){get_array_type(element_type), PointerGetDatum(array), false};
-}
-
-QueryArg
 arg_texts(const List *values)
 {
 	Datum *elements = palloc(sizeof(Datum) * list_length(values));
@@ -78,7 +64,10 @@ arg_texts(const List *values)
 
 	foreach (cell, values)
 		elements[foreach_current_index(cell)] = CStringGetTextDatum(lfirst(cell));
-	return arg_array(TEXTOID, elements, list_length(values));
+	return (QueryArg){TEXTARRAYOID,
+					  PointerGetDatum(construct_array(elements, list_length(values), TEXTOID, -1,
+													  false, TYPALIGN_INT)),
+					  false};
 }
 
 QueryArg

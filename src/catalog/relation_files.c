@@ -32,7 +32,7 @@ append_folder(StringInfo path, const char *name)
 char *
 default_location(const Namespace *parent, const char *name, const char *uuid)
 {
-	const char *chosen = strmap_get(parent->properties, "location");
+	const char *chosen = strmap_get(parent->properties, NAMESPACE_LOCATION);
 	StringInfo path = makeStringInfo();
 
 	if (chosen != NULL)
@@ -83,12 +83,24 @@ check_placement(const Warehouse *warehouse, Placement placement, const Placement
 	}
 }
 
+static char *
+folder_of(const char *file)
+{
+	const char *slash = strrchr(file, '/');
+
+	return pnstrdup(file, slash == NULL ? 0 : slash - file);
+}
+
 void
 write_metadata_file(CatalogRelation *relation, Placement placement, const StringInfoData *metadata)
 {
 	const char *file = metadata_file_name(placement.location, placement.properties,
 										  relation->metadata_location, relation->kind == KIND_VIEW);
 
+	/* The folder may be one that an engine has made, and not synced. */
+	if (relation->metadata_location == NULL ||
+		strcmp(folder_of(file), folder_of(relation->metadata_location)) != 0)
+		storage_make_folder(&relation->warehouse->storage, folder_of(file));
 	if (metadata_file_is_gzip(file))
 		metadata = gzip_compress(metadata->data, metadata->len);
 	storage_create_file(&relation->warehouse->storage, file, metadata->data, metadata->len);

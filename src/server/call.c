@@ -235,6 +235,9 @@ run_transaction(Call *call, void (*work)(Call *), bool writes)
 	MemoryContextSwitchTo(context);
 	if (!writes)
 		XactReadOnly = true;
+	if (call->lock_wait_ms > 0)
+		(void) set_config_option("lock_timeout", psprintf("%d", call->lock_wait_ms), PGC_SUSET,
+								 PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
 	PushActiveSnapshot(GetTransactionSnapshot());
 	work(call);
 	PopActiveSnapshot();

@@ -13,6 +13,7 @@ typedef struct Call
 {
 	const HttpApi *api;
 	HttpRequest request;
+	int lock_wait_ms;      /* longer than the worker's own lock_timeout; 0 for that */
 	HttpResponse response; /* its status is 0 until the call is answered */
 } Call;
 

@@ -200,6 +200,7 @@ pack_request(const Call *call)
 		api++;
 	pq_sendint32(head, api);
 	pq_sendint32(head, (uint32) (request->route - call->api->routes));
+	pq_sendint32(head, call->lock_wait_ms);
 	pq_sendint32(head, request->role);
 	put_string(head, request->method);
 	put_string(head, request->path);
@@ -218,6 +219,7 @@ unpack_request(Message *message, Call *call)
 
 	call->api = server_apis[pq_getmsgint(head, 4)];
 	request->route = &call->api->routes[pq_getmsgint(head, 4)];
+	call->lock_wait_ms = (int) pq_getmsgint(head, 4);
 	request->role = pq_getmsgint(head, 4);
 	request->method = pq_getmsgrawstring(head);
 	request->path = pq_getmsgrawstring(head);

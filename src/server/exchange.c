@@ -25,8 +25,11 @@
 /* For the request line and the headers together. */
 #define MAX_HEAD_BYTES (32 * 1024)
 
-/* All that a client without a token can make us hold. */
-#define MAX_PUBLIC_BODY_BYTES (64 * 1024)
+/*
+ * A body up to this size is always taken, and the front worker may parse it.  It is also all that a
+ * client without a token can make us hold.
+ */
+#define SMALL_BODY_BYTES (64 * 1024)
 
 #if MHD_VERSION < 0x00097002
 typedef int MhdResult;
@@ -76,12 +79,12 @@ admit_body(Exchange *exchange, size_t length)
 	size_t limit = server_settings.max_body_size;
 
 	if (is_public)
-		limit = Min(limit, MAX_PUBLIC_BODY_BYTES);
+		limit = Min(limit, SMALL_BODY_BYTES);
 
 	if (length > limit)
 		call_refuse(&exchange->call, 413,
 					psprintf("request body is larger than the limit of %zu bytes", limit));
-	else if (!is_public && buffered_bytes - exchange->charge + length > budget)
+	else if (length > SMALL_BODY_BYTES && buffered_bytes - exchange->charge + length > budget)
 		call_refuse_for_now(&exchange->call, "too many large bodies are in transit");
 	else
 		set_charge(exchange, length);
@@ -247,12 +250,13 @@ answer(Exchange *exchange)
 		call->request.body = exchange->body.data;
 		call->request.body_length = exchange->body.len;
 	}
-	if (!call_answered(call) && !(call->request.route->flags & ROUTE_EXECUTOR))
+	if (!call_answered(call) && !(call->request.route->flags & ROUTE_EXECUTOR) &&
+		exchange->body.len <= SMALL_BODY_BYTES)
 		call_run(call);
 	if (call_answered(call))
 		return send_response(exchange);
 
-	/* A read that has met a lock comes here too.  While suspended, the exchange cannot end. */
+	/* Reads come here if large or behind a lock.  While suspended, the exchange cannot end. */
 	exchange->job = (Job){.call = call, .context = exchange->context, .done = resume};
 	if (!pool_submit(&exchange->job))
 		return send_response(exchange);

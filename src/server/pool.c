@@ -21,6 +21,7 @@
 
 #define MIN_BACKOFF_MS 10
 #define MAX_BACKOFF_MS 500
+#define LONG_LOCK_WAIT_MS 10000
 
 typedef enum ExecutorState
 {
@@ -206,10 +207,28 @@ advance(Executor *executor)
 		elog(ERROR, "executor sent a response without a request");
 	else if (result == SHM_MQ_SUCCESS)
 	{
+		Assert(job != NULL);
 		unpack_response(&executor->message, job->call);
 		release_job(executor);
 	}
 	MemoryContextSwitchTo(old_context);
+}
+
+/*
+ * A call that gives its executor back also gives up its place in the lock's queue, and a run of SQL
+ * transactions could keep it out for good.  So up to half of the executors wait for long.
+ */
+static int
+lock_wait_for(const Job *job)
+{
+	long left = TimestampDifferenceMilliseconds(GetCurrentTimestamp(), job->deadline);
+	int waiting = 0;
+
+	if (job->backoff_ms == 0)
+		return 0;
+	for (int i = 0; i < executor_count; i++)
+		waiting += executors[i].job != NULL && executors[i].job->call->lock_wait_ms > 0;
+	return waiting < executor_count / 2 ? (int) Min(left, LONG_LOCK_WAIT_MS) : 0;
 }
 
 /* The first idle executor is the one whose caches are warmest. */
@@ -221,6 +240,7 @@ dispatch(Job *job)
 		{
 			MemoryContext old_context = MemoryContextSwitchTo(job->context);
 
+			job->call->lock_wait_ms = lock_wait_for(job);
 			executor->message = pack_request(job->call);
 			MemoryContextSwitchTo(old_context);
 			executor->state = EXECUTOR_SENDING;

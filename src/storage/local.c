@@ -183,9 +183,6 @@ sync_folder(const Access *access)
 static bool
 sync_parents(Access *access, int length, const Creation *creation)
 {
-	if (creation->first_made == NO_FOLDER_MADE)
-		return true;
-
 	while (length > access->path.root_length || length >= creation->first_made)
 	{
 		length = parent_length(access->path.text, length);
@@ -263,7 +260,8 @@ create_file(Access *access)
 
 	/* The file goes first: on a journaling file system that leaves the folders little to do. */
 	write_and_close(access);
-	if (!sync_folder(access) || !sync_parents(access, length, creation))
+	if (!sync_folder(access) ||
+		(creation->first_made != NO_FOLDER_MADE && !sync_parents(access, length, creation)))
 		fail(access, "fsync the folders of");
 }
 

@@ -41,7 +41,7 @@ extern void storage_check_location(const Storage *storage, const char *location)
 /* For a new warehouse: make its root, and prove that we can write, read and delete there. */
 extern void storage_probe(const Storage *storage);
 
-/* Make a folder and its parents, where the storage has folders.  An abort removes empty ones. */
+/* Make a folder durably, where the storage has folders.  An abort removes new, empty ones. */
 extern void storage_make_folder(const Storage *storage, const char *location);
 
 /*

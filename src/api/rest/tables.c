@@ -12,9 +12,6 @@
 #include "base/json_write.h"
 #include "catalog/tables.h"
 
-/* The front worker parses reports, and every read waits meanwhile. */
-#define MAX_REPORT_BYTES (1024 * 1024)
-
 /* All that decides a reply's content, apart from the metadata file.  It is part of the ETag. */
 typedef struct ReplyShape
 {
@@ -156,8 +153,5 @@ void
 rest_report_metrics(const HttpRequest *request, HttpResponse *response)
 {
 	relation_load(KIND_TABLE, rest_path_relation(request));
-	if (request->body_length > MAX_REPORT_BYTES)
-		refuse(OH_OVER_LIMIT, "a metrics report of %zu bytes is longer than the limit of %d",
-			   request->body_length, MAX_REPORT_BYTES);
 	(void) json_get_string(rest_body(request), "report-type");
 }
