@@ -26,4 +26,16 @@ extern LoadedRelation table_stage(Ident ident, TableDefinition definition);
 extern LoadedRelation table_load(Ident ident, bool referenced_only);
 extern LoadedRelation table_commit(const TableCommit *commit);
 
+/* Takes a list of TableCommit, each for a different table.  The results are in the same order. */
+extern List *table_commit_all(const List *commits); /* of CatalogRelation */
+
+/* Point at a metadata file that exists.  With overwrite, a table of that name is replaced. */
+extern LoadedRelation table_register(Ident ident, const char *metadata_location, bool overwrite);
+
+/* Drop the table, leaving every file, and return its last state. */
+extern LoadedRelation table_unregister(Ident ident);
+
+/* Drop the table, and queue its metadata files for deletion.  False only with if_exists. */
+extern bool table_purge(Ident ident, bool if_exists);
+
 #endif
