@@ -56,7 +56,7 @@ test-py: stage
 	@scripts/venv test pytest $(if $(K),-k "$(K)") $(or $(FILES),test --ignore=test/engines)
 
 test-engines: stage
-	@scripts/install-packages engines
+	@scripts/install-packages java
 	@scripts/venv engines pytest $(if $(K),-k "$(K)") $(or $(FILES),test/engines)
 
 # Not REGRESS and ISOLATION, which would run all the tests in one database.

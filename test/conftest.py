@@ -6,6 +6,7 @@ import itertools
 import pytest
 from hypothesis import settings
 
+from support.reference import reference_server
 from support.server import temporary_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -35,6 +36,13 @@ def start_server():
     """Starts private servers, for tests that change settings, restart or crash them."""
     with contextlib.ExitStack() as stack:
         yield lambda *args, **options: stack.enter_context(temporary_server(*args, **options))
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """Apache's reference REST server, on SQLite."""
+    with reference_server() as server:
+        yield server
 
 
 @pytest.fixture

@@ -1,0 +1,46 @@
+"""Runs the classes of test/kit, on the class path that its pom.xml describes."""
+
+import fcntl
+import functools
+import hashlib
+import shutil
+import subprocess
+
+from cluster import CHECKOUT
+
+SOURCES = CHECKOUT / "test" / "kit"
+BUILD_CLASSPATH = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
+
+# For a short run: starts sooner and takes less processor time, but never reaches full speed.
+QUICK = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+
+
+def _build(folder, pom, sources):
+    subprocess.run([CHECKOUT / "scripts" / "install-packages", "java"], check=True)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    jars = folder / "jars"
+    options = ["--quiet", "--batch-mode", "--file", pom, f"-Dmdep.outputFile={jars}"]
+    subprocess.run(["mvn", *options, BUILD_CLASSPATH], check=True)
+    options = ["-nowarn", "-proc:none", "-cp", jars.read_text(), "-d", folder / "classes"]
+    subprocess.run(["javac", *options, *sources], check=True)
+    (folder / "complete").touch()
+
+
+@functools.cache
+def classpath():
+    """Fetches the jars and compiles our classes, unless that was done for these sources."""
+    pom, sources = SOURCES / "pom.xml", sorted(SOURCES.glob("*.java"))
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in [pom, *sources])).hexdigest()
+    folder = CHECKOUT / "build" / "kit" / digest[:12]
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with (folder.parent / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "complete").exists():
+            _build(folder, pom, sources)
+    return f"{folder / 'classes'}:{(folder / 'jars').read_text()}"
+
+
+def command(main_class, *arguments, options=QUICK):
+    quiet = "-Dorg.slf4j.simpleLogger.defaultLogLevel=off"
+    return ["java", "-cp", classpath(), quiet, *options, main_class, *map(str, arguments)]
