@@ -11,6 +11,8 @@
 #include "utils/guc.h"
 
 #include "api/rest/rest.h"
+#include "catalog/deletions.h"
+#include "catalog/maintenance.h"
 #include "catalog/warehouses.h"
 #include "server/server.h"
 
@@ -77,6 +79,8 @@ static const IntegerSetting integer_settings[] = {
 	 &server_settings.queue_timeout, 30 * SECONDS, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_MS},
 	{"openhouse.request_timeout", "Time that the transaction of an HTTP request may run.",
 	 &server_settings.request_timeout, 60 * SECONDS, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_MS},
+	{"openhouse.deletion_delay", "Time that a file waits in the queue before it is deleted.",
+	 &deletion_delay, 0, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
 };
 
 /*
@@ -113,6 +117,9 @@ define_settings(void)
 	}
 	DefineCustomBoolVariable("openhouse.rest_enabled", "Serves the Iceberg REST API.", NULL,
 							 &rest_enabled, true, PGC_SIGHUP, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable("openhouse.maintenance_enabled",
+							 "Allows files to be deleted and periodic jobs to run.", NULL,
+							 &maintenance_enabled, true, PGC_SIGHUP, 0, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("openhouse");
 }
 

@@ -1,0 +1,81 @@
+/*
+ * maintenance.c
+ *		Whether this database may delete files and tidy tables.
+ */
+#include "postgres.h"
+
+#include "access/xlog.h"
+
+#include "catalog/maintenance.h"
+#include "catalog/privileges.h"
+#include "catalog/query.h"
+
+#define RUNNING "running"
+
+bool maintenance_enabled = true;
+
+/* Two rows show a restore even into the database that was dumped. */
+static const char *
+current_state(void)
+{
+	static Statement origins = {
+		"SELECT count(*) = 1 AND every((system_identifier, database) = "
+		"(TABLE openhouse.this_database)), bool_or(paused) FROM openhouse.origins"};
+	Row *row;
+
+	if (RecoveryInProgress())
+		return "standby";
+	if (!maintenance_enabled)
+		return "disabled";
+	row = query_latest_row(&origins, NO_ARGS);
+	if (!row_bool(row, 0))
+		return "copy";
+	return row_bool(row, 1) ? "paused" : RUNNING;
+}
+
+bool
+maintenance_may_run(void)
+{
+	static Statement lock = {"LOCK TABLE openhouse.origins IN SHARE MODE"};
+
+	if (!RecoveryInProgress())
+		query_run(&lock, NO_ARGS);
+	return strcmp(current_state(), RUNNING) == 0;
+}
+
+const char *
+maintenance_state(void)
+{
+	require_administrator();
+	return current_state();
+}
+
+static void
+begin_change(void)
+{
+	static Statement lock = {"LOCK TABLE openhouse.origins IN SHARE ROW EXCLUSIVE MODE"};
+
+	require_administrator();
+	query_run(&lock, NO_ARGS);
+}
+
+void
+maintenance_pause(void)
+{
+	static Statement pause = {"UPDATE openhouse.origins SET paused = true"};
+
+	begin_change();
+	query_run(&pause, NO_ARGS);
+}
+
+void
+maintenance_resume(void)
+{
+	static Statement forget = {"DELETE FROM openhouse.origins"};
+	static Statement claim = {"INSERT INTO openhouse.origins (system_identifier, database) "
+							  "TABLE openhouse.this_database"};
+
+	begin_change();
+	query_run(&forget, NO_ARGS);
+	query_run(&claim, NO_ARGS);
+}
