@@ -9,11 +9,13 @@ CREATE TABLE openhouse.relations (
     warehouse text COLLATE "C" NOT NULL,
     key text COLLATE "C" NOT NULL, -- see ident_key()
     ident oh_ident NOT NULL,
+    place text COLLATE "C" NOT NULL, -- the location, canonical and with a slash; see places.c
     metadata_location text NOT NULL,
     head json NOT NULL, -- the metadata, without what openhouse.history holds
     UNIQUE (warehouse, key)
 ) WITH (fillfactor = 50);
 CREATE INDEX ON openhouse.relations (namespace_id, kind, key);
+CREATE INDEX ON openhouse.relations (place);
 CALL openhouse.show_idents('relations');
 SELECT pg_extension_config_dump('openhouse.relations', '');
 

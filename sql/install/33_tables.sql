@@ -15,8 +15,17 @@ CREATE FUNCTION oh_commit(ident oh_ident, updates json, requirements json DEFAUL
 CREATE FUNCTION oh_rename_table(ident oh_ident, new_ident oh_ident)
     RETURNS void LANGUAGE c AS 'MODULE_PATHNAME';
 
-CREATE FUNCTION oh_drop_table(ident oh_ident, if_exists boolean DEFAULT false)
+CREATE FUNCTION oh_drop_table(ident oh_ident, if_exists boolean DEFAULT false,
+                              purge boolean DEFAULT false)
     RETURNS boolean LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION oh_register_table(ident oh_ident, metadata_location text,
+                                  overwrite boolean DEFAULT false,
+                                  OUT version bigint, OUT metadata_location text)
+    LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION oh_unregister_table(ident oh_ident, OUT version bigint, OUT metadata_location text)
+    LANGUAGE c AS 'MODULE_PATHNAME';
 
 CREATE VIEW oh_tables WITH (security_barrier) AS
 SELECT warehouse, ident, version, metadata_location,

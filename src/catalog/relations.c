@@ -33,7 +33,7 @@ find(Statement *purpose, const Warehouse *warehouse, Ident ident, Snapshot snaps
 
 	if (row == NULL)
 		return NULL;
-	relation = palloc(sizeof(CatalogRelation));
+	relation = palloc0(sizeof(CatalogRelation));
 	relation->id = row_int64(row, 0);
 	relation->kind = (RelationKind) row_char(row, 1);
 	relation->warehouse = warehouse;
@@ -72,11 +72,25 @@ relation_lock(RelationKind kind, Ident ident)
 	return get(&for_changing, kind, ident, NULL);
 }
 
+CatalogRelation *
+relation_lock_if_there(RelationKind kind, Ident ident)
+{
+	CatalogRelation *relation = find(&for_changing, warehouse_get(ident.warehouse), ident, NULL);
+
+	return relation != NULL && relation->kind == kind ? relation : NULL;
+}
+
+void
+relation_refuse_file(const char *file)
+{
+	refuse(OH_NO_FILE, "Failed to open input stream for file: %s", file);
+}
+
 void
 relation_check_file(const CatalogRelation *relation)
 {
 	if (relation->warehouse->check_files && storage_file_is_gone(relation->metadata_location))
-		refuse(OH_NO_FILE, "Failed to open input stream for file: %s", relation->metadata_location);
+		relation_refuse_file(relation->metadata_location);
 }
 
 CatalogRelation *
@@ -115,14 +129,14 @@ relation_insert(CatalogRelation *relation, const Namespace *parent, const AuditN
 {
 	static Statement insert = {
 		"INSERT INTO openhouse.relations "
-		"(warehouse, namespace_id, kind, key, ident, metadata_location, head) "
-		"VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING id, version"};
+		"(warehouse, namespace_id, kind, key, ident, metadata_location, head, place) "
+		"VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING RETURNING id, version"};
 	Row *row =
 		audited_change(note, &insert,
 					   ARGS(arg_text(parent->warehouse->name), arg_int64(parent->id),
 							arg_char((char) relation->kind), arg_text(ident_key(relation->ident)),
 							arg_ident(relation->ident), arg_text(relation->metadata_location),
-							arg_json(relation->head)));
+							arg_json(relation->head), arg_text(relation->new_place)));
 
 	if (row == NULL)
 		return false;
@@ -135,12 +149,13 @@ void
 relation_swap(CatalogRelation *relation, const AuditNote *note)
 {
 	static Statement swap = {"UPDATE openhouse.relations SET version = version + 1, "
-							 "metadata_location = $3, head = $4, updated_at = clock_timestamp() "
+							 "metadata_location = $3, head = $4, place = coalesce($5, place), "
+							 "updated_at = clock_timestamp() "
 							 "WHERE id = $1 AND version = $2 RETURNING version"};
-	Row *row =
-		audited_change(note, &swap,
-					   ARGS(arg_int64(relation->id), arg_int64(relation->version),
-							arg_text(relation->metadata_location), arg_json(relation->head)));
+	Row *row = audited_change(note, &swap,
+							  ARGS(arg_int64(relation->id), arg_int64(relation->version),
+								   arg_text(relation->metadata_location), arg_json(relation->head),
+								   arg_text(relation->new_place)));
 
 	if (row == NULL)
 		refuse(OH_CONFLICT, "%s %s was changed concurrently", kind_name(relation->kind),
@@ -208,18 +223,23 @@ relation_namespace(Ident ident)
 	return ident_parent(ident);
 }
 
+void
+relation_delete(const CatalogRelation *relation, const AuditNote *note)
+{
+	static Statement delete = {"DELETE FROM openhouse.relations WHERE id = $1"};
+
+	history_rows_delete(relation->id);
+	audited_change(note, &delete, ARGS(arg_int64(relation->id)));
+}
+
 bool
 relation_drop(RelationKind kind, Ident ident, bool if_exists)
 {
-	static Statement delete = {"DELETE FROM openhouse.relations WHERE id = $1"};
 	const CatalogRelation *relation;
 
 	require_administrator();
-	relation = if_exists ? find(&for_changing, warehouse_get(ident.warehouse), ident, NULL)
-						 : relation_lock(kind, ident);
-	if (relation == NULL || relation->kind != kind)
-		return false;
-	history_rows_delete(relation->id);
-	audited_change(AUDIT_AS("DELETE"), &delete, ARGS(arg_int64(relation->id)));
-	return true;
+	relation = (if_exists ? relation_lock_if_there : relation_lock)(kind, ident);
+	if (relation != NULL)
+		relation_delete(relation, AUDIT_AS("DELETE"));
+	return relation != NULL;
 }

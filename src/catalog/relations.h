@@ -23,7 +23,8 @@ typedef struct CatalogRelation
 	Ident ident; /* with its warehouse, spelled as stored */
 	int64 version;
 	const char *metadata_location;
-	const char *head; /* the metadata, without a table's history */
+	const char *head;      /* the metadata, without a table's history */
+	const char *new_place; /* to be stored; see places.h */
 } CatalogRelation;
 
 /* What an operation answers with. */
@@ -48,7 +49,9 @@ extern CatalogRelation *relation_find(const Warehouse *warehouse, Ident ident, S
 extern CatalogRelation *relation_get(RelationKind kind, Ident ident, Snapshot snapshot);
 extern CatalogRelation *relation_lock(RelationKind kind, Ident ident);
 extern Ident relation_namespace(Ident ident); /* refuses a name that has none */
+extern CatalogRelation *relation_lock_if_there(RelationKind kind, Ident ident);
 extern void relation_check_file(const CatalogRelation *relation);
+extern void relation_refuse_file(const char *file);
 extern void relation_refuse_name(RelationKind wanted, const CatalogRelation *holder);
 
 /* Gives the relation its id and version 1.  False if the name has just been taken. */
@@ -57,5 +60,7 @@ extern bool relation_insert(CatalogRelation *relation, const Namespace *parent,
 
 /* Compare-and-swap: store the new location and head, and add 1 to the version. */
 extern void relation_swap(CatalogRelation *relation, const AuditNote *note);
+
+extern void relation_delete(const CatalogRelation *relation, const AuditNote *note);
 
 #endif

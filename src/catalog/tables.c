@@ -8,42 +8,16 @@
  */
 #include "postgres.h"
 
+#include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
 #include "base/errors.h"
 #include "base/util.h"
 #include "catalog/history_rows.h"
 #include "catalog/privileges.h"
-#include "catalog/relation_files.h"
+#include "catalog/table_store.h"
 #include "catalog/tables.h"
 #include "iceberg/table_commit.h"
-
-static Placement
-placement_of(const TableMetadata *table)
-{
-	return (Placement){table->location, table->properties};
-}
-
-static StringInfo
-document(const char *head, const TableHistory *history, bool referenced_only)
-{
-	StringInfo out = makeStringInfo();
-
-	table_metadata_write(out, NULL, head, history, referenced_only);
-	return out;
-}
-
-/* Gives the relation its new head and file. */
-static LoadedRelation
-write_table(CatalogRelation *relation, const TableMetadata *table)
-{
-	StringInfo metadata;
-
-	relation->head = table_metadata_head(table);
-	metadata = document(relation->head, &table->history, false);
-	write_metadata_file(relation, placement_of(table), metadata);
-	return (LoadedRelation){relation, metadata};
-}
 
 static AuditNote
 note_of(const char *operation, const TableMetadata *table, const TableChange *change)
@@ -56,83 +30,50 @@ note_of(const char *operation, const TableMetadata *table, const TableChange *ch
 	};
 }
 
-/* A staged commit that finds a table has lost a race, which is its requirement's to report. */
-static void
-check_name_is_free(const Namespace *parent, Ident ident, const Json *requirements)
-{
-	const CatalogRelation *holder = relation_find(parent->warehouse, ident, NULL);
-
-	if (holder == NULL)
-		return;
-	if (holder->kind == KIND_TABLE && requirements != NULL)
-		table_requirements_check(table_metadata_from_head(holder->head, (TableHistory){0}),
-								 requirements);
-	relation_refuse_name(KIND_TABLE, holder);
-}
-
-static const Namespace *
-parent_of_new_table(Ident ident, const Json *requirements)
-{
-	const Namespace *parent;
-
-	require_administrator();
-	parent = namespace_keep(warehouse_get(ident.warehouse), relation_namespace(ident));
-	check_name_is_free(parent, ident, requirements);
-	return parent;
-}
-
 static LoadedRelation
-insert_table(const Namespace *parent, const char *name, TableMetadata *table,
-			 const Json *requirements, const AuditNote *note)
+insert_table(Draft draft, TableMetadata *table, const AuditNote *note)
 {
-	CatalogRelation *relation = palloc0(sizeof(CatalogRelation));
 	LoadedRelation result;
 
-	relation->kind = KIND_TABLE;
-	relation->warehouse = parent->warehouse;
-	relation->ident = ident_child(parent->ident, name);
-	check_placement(parent->warehouse, placement_of(table), NULL);
-	result = write_table(relation, table);
-
-	/* Goes round again only if whatever took the name has gone already. */
-	while (!relation_insert(relation, parent, note))
-		check_name_is_free(parent, relation->ident, requirements);
-	history_rows_store(relation->id, &table->history);
+	relation_place(draft.relation, table_placement(table), NULL);
+	result = table_write(draft.relation, table);
+	relation_store(draft, note);
+	history_rows_store(draft.relation->id, &table->history);
 	return result;
 }
 
 static TableMetadata *
-define_table(const Namespace *parent, const char *name, TableDefinition definition)
+define_table(Draft draft, TableDefinition definition)
 {
 	definition.table_uuid = random_uuid();
 	if (definition.location == NULL)
-		definition.location = default_location(parent, name, definition.table_uuid);
+		definition.location = relation_default_location(draft, definition.table_uuid);
 	return table_metadata_create(&definition);
 }
 
 LoadedRelation
 table_create(Ident ident, TableDefinition definition)
 {
-	const Namespace *parent = parent_of_new_table(ident, NULL);
+	Draft draft = relation_draft(KIND_TABLE, ident, false);
 
-	return insert_table(parent, ident_name(ident),
-						define_table(parent, ident_name(ident), definition), NULL,
-						AUDIT_AS("CREATE"));
+	return insert_table(draft, define_table(draft, definition), AUDIT_AS("CREATE"));
 }
 
 LoadedRelation
 table_stage(Ident ident, TableDefinition definition)
 {
-	const Namespace *parent = parent_of_new_table(ident, NULL);
+	Draft draft = relation_draft(KIND_TABLE, ident, false);
 	const TableMetadata *table;
 
 	definition.staged = true;
-	table = define_table(parent, ident_name(ident), definition);
-	check_placement(parent->warehouse, placement_of(table), NULL);
+	table = define_table(draft, definition);
+	relation_place(draft.relation, table_placement(table), NULL);
 
 	/* DuckDB writes manifests there without making the folder. */
-	storage_make_folder(&parent->warehouse->storage, psprintf("%s/metadata", table->location));
-	return (LoadedRelation){NULL, document(table_metadata_head(table), &table->history, false)};
+	storage_make_folder(&draft.parent->warehouse->storage,
+						psprintf("%s/metadata", table->location));
+	return (LoadedRelation){NULL,
+							table_document(table_metadata_head(table), &table->history, false)};
 }
 
 LoadedRelation
@@ -148,14 +89,13 @@ table_load(Ident ident, bool referenced_only)
 	relation_check_file(relation);
 	history = history_rows_read(relation->id, snapshot);
 	UnregisterSnapshot(snapshot);
-	return (LoadedRelation){relation, document(relation->head, &history, referenced_only)};
+	return (LoadedRelation){relation, table_document(relation->head, &history, referenced_only)};
 }
 
 static LoadedRelation
 commit_new_table(const TableCommit *commit)
 {
-	const Namespace *parent = parent_of_new_table(commit->ident, commit->requirements);
-	const char *name = ident_name(commit->ident);
+	Draft draft = relation_draft(KIND_TABLE, commit->ident, true);
 	const char *uuid = random_uuid();
 	TableChange change;
 	TableMetadata *table;
@@ -163,10 +103,10 @@ commit_new_table(const TableCommit *commit)
 
 	if (commit->expected_version.present)
 		refuse(OH_INVALID, "a commit with assert-create cannot expect a version");
-	table = table_metadata_from_updates(commit->updates, uuid, default_location(parent, name, uuid),
-										&change);
+	table = table_metadata_from_updates(commit->updates, uuid,
+										relation_default_location(draft, uuid), &change);
 	note = note_of("STAGED_COMMIT", table, &change);
-	return insert_table(parent, name, table, commit->requirements, &note);
+	return insert_table(draft, table, &note);
 }
 
 static void
@@ -187,19 +127,20 @@ commit_to_table(CatalogRelation *relation, const TableCommit *commit)
 	AuditNote note;
 
 	check_version(relation, commit->expected_version);
-	table = table_metadata_from_head(relation->head, history_rows_read(relation->id, NULL));
+	table = table_read_locked(relation);
 	table_requirements_check(table, commit->requirements);
 
 	before = (Placement){table->location, strmap_copy(table->properties)};
 	change = table_metadata_update(table, commit->updates, relation->metadata_location);
 	if (!change.changed)
-		return (LoadedRelation){relation, document(relation->head, &table->history, false)};
-	check_placement(relation->warehouse, placement_of(table), &before);
+		return (LoadedRelation){relation, table_document(relation->head, &table->history, false)};
+	relation_place(relation, table_placement(table), &before);
 
-	result = write_table(relation, table);
+	result = table_write(relation, table);
 	history_rows_store(relation->id, &table->history);
 	note = note_of(change.touches_snapshots ? "COMMIT" : "UPDATE", table, &change);
 	relation_swap(relation, &note);
+	table_release_files(relation, table, change.expired_metadata_files);
 	return result;
 }
 
@@ -210,4 +151,53 @@ table_commit(const TableCommit *commit)
 	if (table_requirements_create(commit->requirements))
 		return commit_new_table(commit);
 	return commit_to_table(relation_lock(KIND_TABLE, commit->ident), commit);
+}
+
+typedef struct KeyedCommit
+{
+	const char *key;
+	const TableCommit *commit;
+} KeyedCommit;
+
+static int
+compare_keys(const void *a, const void *b)
+{
+	return strcmp(((const KeyedCommit *) a)->key, ((const KeyedCommit *) b)->key);
+}
+
+/* Every transaction locks its tables in this order, so no two can deadlock. */
+static KeyedCommit *
+in_lock_order(const List *commits)
+{
+	int count = list_length(commits);
+	KeyedCommit *ordered = palloc(sizeof(KeyedCommit) * count);
+
+	for (int i = 0; i < count; i++)
+	{
+		ordered[i].commit = list_nth(commits, i);
+		ordered[i].key = ident_key(ordered[i].commit->ident);
+	}
+	qsort(ordered, count, sizeof(KeyedCommit), compare_keys);
+	for (int i = 1; i < count; i++)
+		if (compare_keys(&ordered[i - 1], &ordered[i]) == 0)
+			refuse(OH_INVALID, "table %s is in the transaction twice",
+				   ident_dotted(ordered[i].commit->ident));
+	return ordered;
+}
+
+void
+table_commit_all(const List *commits)
+{
+	const KeyedCommit *ordered = in_lock_order(commits);
+	MemoryContext one_table =
+		AllocSetContextCreate(CurrentMemoryContext, "openhouse commit", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext previous = MemoryContextSwitchTo(one_table);
+
+	for (int i = 0; i < list_length(commits); i++)
+	{
+		table_commit(ordered[i].commit);
+		MemoryContextReset(one_table);
+	}
+	MemoryContextSwitchTo(previous);
+	MemoryContextDelete(one_table);
 }

@@ -26,8 +26,8 @@ extern LoadedRelation table_stage(Ident ident, TableDefinition definition);
 extern LoadedRelation table_load(Ident ident, bool referenced_only);
 extern LoadedRelation table_commit(const TableCommit *commit);
 
-/* Takes a list of TableCommit, each for a different table.  The results are in the same order. */
-extern List *table_commit_all(const List *commits); /* of CatalogRelation */
+/* A list of TableCommit, for different tables of one warehouse. */
+extern void table_commit_all(const List *commits);
 
 /* Point at a metadata file that exists.  With overwrite, a table of that name is replaced. */
 extern LoadedRelation table_register(Ident ident, const char *metadata_location, bool overwrite);

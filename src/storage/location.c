@@ -108,6 +108,28 @@ location_canonical(const char *location)
 	return out.data;
 }
 
+/* Catching without a subtransaction is safe, because nothing but memory has been touched. */
+char *
+location_try_canonical(const char *location)
+{
+	MemoryContext context = CurrentMemoryContext;
+	char *volatile canonical = NULL;
+
+	PG_TRY();
+	{
+		canonical = location_canonical(location);
+	}
+	PG_CATCH();
+	{
+		if (geterrcode() == ERRCODE_OUT_OF_MEMORY)
+			PG_RE_THROW();
+		MemoryContextSwitchTo(context);
+		FlushErrorState();
+	}
+	PG_END_TRY();
+	return canonical;
+}
+
 bool
 location_within(const char *location, const char *root)
 {

@@ -28,6 +28,7 @@ typedef struct Storage
  * Refuses a relative path, "." and "..", a host, a control character and an unknown scheme.
  */
 extern char *location_canonical(const char *location);
+extern char *location_try_canonical(const char *location); /* NULL instead of a refusal */
 
 /* Whether a location is the root or lies below it.  Both are canonical. */
 extern bool location_within(const char *location, const char *root);

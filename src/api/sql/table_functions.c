@@ -65,5 +65,27 @@ PG_FUNCTION_INFO_V1(oh_drop_table);
 Datum
 oh_drop_table(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BOOL(relation_drop(KIND_TABLE, ident_arg(fcinfo, 0), bool_arg(fcinfo, 1)));
+	Ident ident = ident_arg(fcinfo, 0);
+	bool if_exists = bool_arg(fcinfo, 1);
+
+	if (bool_arg(fcinfo, 2))
+		PG_RETURN_BOOL(table_purge(ident, if_exists));
+	PG_RETURN_BOOL(relation_drop(KIND_TABLE, ident, if_exists));
+}
+
+PG_FUNCTION_INFO_V1(oh_register_table);
+Datum
+oh_register_table(PG_FUNCTION_ARGS)
+{
+	LoadedRelation table =
+		table_register(ident_arg(fcinfo, 0), text_arg(fcinfo, 1), bool_arg(fcinfo, 2));
+
+	return pointer_datum(fcinfo, table.relation);
+}
+
+PG_FUNCTION_INFO_V1(oh_unregister_table);
+Datum
+oh_unregister_table(PG_FUNCTION_ARGS)
+{
+	return pointer_datum(fcinfo, table_unregister(ident_arg(fcinfo, 0)).relation);
 }

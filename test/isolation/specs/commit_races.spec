@@ -17,7 +17,8 @@ setup
 teardown
 {
     DROP FUNCTION set_property;
-    TRUNCATE openhouse.warehouses, openhouse.namespaces, openhouse.relations, openhouse.history;
+    SET client_min_messages = warning;
+    TRUNCATE openhouse.warehouses, openhouse.history CASCADE;
 }
 
 session s1

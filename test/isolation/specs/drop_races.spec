@@ -13,7 +13,8 @@ setup
 
 teardown
 {
-    TRUNCATE openhouse.warehouses, openhouse.namespaces, openhouse.relations, openhouse.history;
+    SET client_min_messages = warning;
+    TRUNCATE openhouse.warehouses, openhouse.history CASCADE;
 }
 
 session s1

@@ -13,7 +13,8 @@ setup
 
 teardown
 {
-    TRUNCATE openhouse.warehouses, openhouse.namespaces, openhouse.relations, openhouse.history;
+    SET client_min_messages = warning;
+    TRUNCATE openhouse.warehouses, openhouse.history CASCADE;
 }
 
 session s1
@@ -22,6 +23,7 @@ step create1 { SELECT version FROM oh_create_table('sales.new', 'id long'); }
 step rename1 { SELECT oh_rename_table('sales.a', 'sales.new'); }
 step namespace1 { SELECT oh_create_namespace('ops.eu'); }
 step warehouse1 { SELECT oh_create_warehouse('w', current_setting('test.dir') || '/w'); }
+step place1 { SELECT version FROM oh_create_table('sales.p', 'id long', location => current_setting('test.dir') || '/oh/d/p'); }
 step commit1 { COMMIT; }
 step rollback1 { ROLLBACK; }
 
@@ -52,6 +54,18 @@ step warehouse2
     END
     $$;
 }
+step above2
+{
+    DO $$
+    BEGIN
+        PERFORM oh_create_table('sales.q', 'id long', location => current_setting('test.dir') || '/oh/d');
+    EXCEPTION WHEN invalid_parameter_value THEN
+        RAISE NOTICE '%', substring(SQLERRM FROM 'overlaps.*');
+    END
+    $$;
+}
+step beside2 { SELECT version FROM oh_create_table('sales.q', 'id long', location => current_setting('test.dir') || '/oh/d/q'); }
+step same2 { SELECT version FROM oh_create_table('sales.p', 'id long', location => current_setting('test.dir') || '/oh/d/p'); }
 step commit2 { COMMIT; }
 
 permutation begin1 create1 read_committed2 create2 commit1 commit2
@@ -66,3 +80,7 @@ permutation begin1 namespace1 read_committed2 sibling2 commit1 commit2
 permutation begin1 namespace1 repeatable_read2 sibling2 commit1 commit2
 permutation begin1 warehouse1 read_committed2 warehouse2 commit1 commit2
 permutation begin1 warehouse1 repeatable_read2 warehouse2 commit1 commit2
+permutation begin1 place1 read_committed2 above2 commit1 commit2
+permutation begin1 place1 repeatable_read2 above2 commit1 commit2
+permutation begin1 place1 read_committed2 beside2 commit1 commit2
+permutation begin1 place1 read_committed2 same2 commit1 commit2

@@ -1,0 +1,97 @@
+/*
+ * places.c
+ *		No two tables or views have overlapping locations.
+ *
+ * A place is a canonical location with a slash at its end.  Since none is a prefix of another, only
+ * the nearest one on each side of a new place can overlap it.
+ *
+ * A claim locks its place exclusively and each folder above it in share mode, and then looks.  So
+ * claims wait for each other only if they overlap.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+
+#include "base/errors.h"
+#include "base/util.h"
+#include "catalog/locks.h"
+#include "catalog/places.h"
+
+/* Past this many locks a transaction takes one on every place, lest it fill the lock table. */
+#define MAX_PLACE_LOCKS 256
+
+#define OTHERS_PLACES                                                                              \
+	"SELECT place, ident FROM openhouse.relations WHERE (warehouse, key) <> ($2, $3) "
+
+static char *
+place_of(const char *location)
+{
+	char *canonical = location_canonical(location);
+
+	return ends_with(canonical, "/") ? canonical : psprintf("%s/", canonical);
+}
+
+static void
+lock_place(const char *place)
+{
+	static FullTransactionId counted_for;
+	static int locks;
+	int length = (int) strlen(place);
+
+	if (!FullTransactionIdEquals(counted_for, GetTopFullTransactionId()))
+		locks = 0;
+	counted_for = GetTopFullTransactionId();
+
+	if (locks >= MAX_PLACE_LOCKS)
+	{
+		lock_name(LOCK_SPACE_PLACES, "", 0, ExclusiveLock);
+		return;
+	}
+	for (int end = 0; end <= length; end++)
+		if (end == 0 || place[end - 1] == '/')
+			locks +=
+				lock_name(LOCK_SPACE_PLACES, place, end, end < length ? ShareLock : ExclusiveLock);
+}
+
+static Row *
+neighbour(Statement *side, const CatalogRelation *relation, const char *place)
+{
+	return query_latest_row(side, ARGS(arg_text(place), arg_text(relation->warehouse->name),
+									   arg_text(ident_key(relation->ident))));
+}
+
+static void
+refuse_overlap(const char *location, const Row *other)
+{
+	refuse(OH_INVALID, "location \"%s\" overlaps that of %s", excerpt(location),
+		   ident_dotted(row_ident(other, 1)));
+}
+
+void
+place_check_not_inside_other(const CatalogRelation *relation, const char *location)
+{
+	static Statement before = {OTHERS_PLACES "AND place <= $1 ORDER BY place DESC LIMIT 1"};
+	const char *place = place_of(location);
+	const Row *other = neighbour(&before, relation, place);
+
+	if (other != NULL && starts_with(place, row_text(other, 0)))
+		refuse_overlap(location, other);
+}
+
+void
+place_claim(CatalogRelation *relation, const char *location)
+{
+	static Statement after = {OTHERS_PLACES "AND place > $1 ORDER BY place LIMIT 1"};
+	const char *place = place_of(location);
+	const Row *other;
+
+	if (strcmp(place, place_of(relation->warehouse->location)) == 0)
+		refuse(OH_INVALID, "location \"%s\" is the whole warehouse, not a folder in it",
+			   excerpt(location));
+	lock_place(place);
+	place_check_not_inside_other(relation, location);
+	other = neighbour(&after, relation, place);
+	if (other != NULL && starts_with(row_text(other, 0), place))
+		refuse_overlap(location, other);
+	relation->new_place = place;
+}

@@ -1,0 +1,18 @@
+/*
+ * places.h
+ *		No two tables or views have overlapping locations.
+ *
+ * Deleting files, and letting clients at them, both go by location.
+ */
+#ifndef OH_CATALOG_PLACES_H
+#define OH_CATALOG_PLACES_H
+
+#include "catalog/relations.h"
+
+/* Refuse a location that is not free, and keep others from it until the transaction ends. */
+extern void place_claim(CatalogRelation *relation, const char *location);
+
+/* Refuse a file or folder that lies in the location of another table or view. */
+extern void place_check_not_inside_other(const CatalogRelation *relation, const char *location);
+
+#endif

@@ -1,0 +1,173 @@
+/*
+ * relation_store.c
+ *		The steps that tables and views share on their way into the registry.
+ */
+#include "postgres.h"
+
+#include "base/errors.h"
+#include "base/gzip.h"
+#include "base/util.h"
+#include "catalog/places.h"
+#include "catalog/privileges.h"
+#include "catalog/relation_store.h"
+#include "iceberg/metadata_file.h"
+#include "iceberg/metadata_rules.h"
+
+/* Names in a default location are there for people.  The UUID is what makes it unique. */
+#define FOLDER_NAME_BYTES 48
+#define FOLDER_LEVELS 4
+
+#define GZIP_MAGIC "\x1F\x8B"
+
+static void
+check_name_is_free(Draft draft)
+{
+	const CatalogRelation *wanted = draft.relation;
+	const CatalogRelation *holder = relation_find(wanted->warehouse, wanted->ident, NULL);
+
+	if (holder == NULL)
+		return;
+	if (draft.asserts_create && holder->kind == KIND_TABLE)
+		requirement_failed("table already exists");
+	relation_refuse_name(wanted->kind, holder);
+}
+
+Draft
+relation_draft(RelationKind kind, Ident ident, bool asserts_create)
+{
+	Draft draft = {.relation = palloc0(sizeof(CatalogRelation)), .asserts_create = asserts_create};
+
+	require_administrator();
+	draft.parent = namespace_keep(warehouse_get(ident.warehouse), relation_namespace(ident));
+	draft.relation->kind = kind;
+	draft.relation->warehouse = draft.parent->warehouse;
+	draft.relation->ident = ident_child(draft.parent->ident, ident_name(ident));
+	check_name_is_free(draft);
+	return draft;
+}
+
+/* Goes round again only if whatever took the name has gone already. */
+void
+relation_store(Draft draft, const AuditNote *note)
+{
+	while (!relation_insert(draft.relation, draft.parent, note))
+		check_name_is_free(draft);
+}
+
+static bool
+is_safe_in_path(char c)
+{
+	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+		   c == '-';
+}
+
+static void
+append_folder(StringInfo path, const char *name)
+{
+	if (path->len == 0 || path->data[path->len - 1] != '/')
+		appendStringInfoChar(path, '/');
+	for (int i = 0; i < FOLDER_NAME_BYTES && name[i] != '\0'; i++)
+		appendStringInfoChar(path, is_safe_in_path(name[i]) ? name[i] : '_');
+}
+
+char *
+relation_default_location(Draft draft, const char *uuid)
+{
+	const Namespace *parent = draft.parent;
+	const char *chosen = strmap_get(parent->properties, NAMESPACE_LOCATION);
+	StringInfo path = makeStringInfo();
+
+	if (chosen != NULL)
+		appendStringInfoString(path, chosen);
+	else
+	{
+		appendStringInfoString(path, parent->warehouse->location);
+		for (int i = 0; i < Min(list_length(parent->ident.levels), FOLDER_LEVELS); i++)
+			append_folder(path, list_nth(parent->ident.levels, i));
+	}
+	append_folder(path, ident_name(draft.relation->ident));
+	appendStringInfo(path, "-%s", uuid);
+	return path->data;
+}
+
+/* write.data.path and its kin, but not a setting for a column that is called "path". */
+static bool
+is_path_property(const char *key)
+{
+	const char *second_dot;
+
+	if (!starts_with(key, "write."))
+		return false;
+	second_dot = strchr(key + strlen("write."), '.');
+	return second_dot != NULL && strcmp(second_dot, ".path") == 0;
+}
+
+static bool
+is_new(const char *location, const char *before)
+{
+	return before == NULL || strcmp(location, before) != 0;
+}
+
+void
+relation_place(CatalogRelation *relation, Placement placement, const Placement *before)
+{
+	const Storage *storage = &relation->warehouse->storage;
+	ListCell *cell;
+
+	if (is_new(placement.location, before ? before->location : NULL))
+	{
+		storage_check_location(storage, placement.location);
+		place_claim(relation, placement.location);
+	}
+	foreach (cell, strmap_entries(placement.properties))
+	{
+		const StrMapEntry *property = lfirst(cell);
+
+		if (is_path_property(property->key) &&
+			is_new(property->value, before ? strmap_get(before->properties, property->key) : NULL))
+		{
+			storage_check_location(storage, property->value);
+			place_check_not_inside_other(relation, property->value);
+		}
+	}
+}
+
+static char *
+folder_of(const char *file)
+{
+	const char *slash = strrchr(file, '/');
+
+	return pnstrdup(file, slash == NULL ? 0 : slash - file);
+}
+
+void
+relation_write_file(CatalogRelation *relation, Placement placement, const StringInfoData *metadata)
+{
+	const char *file = metadata_file_name(placement.location, placement.properties,
+										  relation->metadata_location, relation->kind == KIND_VIEW);
+
+	/* The folder may be one that an engine has made, and not synced. */
+	if (relation->metadata_location == NULL ||
+		strcmp(folder_of(file), folder_of(relation->metadata_location)) != 0)
+		storage_make_folder(&relation->warehouse->storage, folder_of(file));
+	if (metadata_file_is_gzip(file))
+		metadata = gzip_compress(metadata->data, metadata->len);
+	storage_create_file(&relation->warehouse->storage, file, metadata->data, metadata->len);
+	relation->metadata_location = file;
+}
+
+const Json *
+relation_read_file(CatalogRelation *relation, const char *file)
+{
+	const char *what = "metadata file";
+	StringInfo content;
+
+	place_check_not_inside_other(relation, file);
+	content = storage_read_file(&relation->warehouse->storage, file, METADATA_FILE_MAX_BYTES);
+	if (content == NULL)
+		relation_refuse_file(file);
+	if (starts_with(content->data, GZIP_MAGIC))
+		content = gzip_decompress(content->data, content->len, METADATA_FILE_MAX_BYTES, what);
+	relation->metadata_location = file;
+	return json_as_object(json_parse(content->data, content->len, what), what);
+}

@@ -1,0 +1,47 @@
+/*
+ * relation_store.h
+ *		The steps that tables and views share on their way into the registry.
+ *
+ * To create:	relation_draft(), relation_place(), relation_write_file(), relation_store()
+ * To register: relation_draft(), relation_read_file(), relation_place(), relation_store()
+ * To commit:	relation_lock(), relation_place(), relation_write_file(), relation_swap()
+ *
+ * The caller sets the relation's head before the last step.
+ */
+#ifndef OH_CATALOG_RELATION_STORE_H
+#define OH_CATALOG_RELATION_STORE_H
+
+#include "catalog/relations.h"
+
+#define METADATA_FILE_MAX_BYTES (256 * 1024 * 1024)
+
+/* A relation that has no row yet. */
+typedef struct Draft
+{
+	CatalogRelation *relation;
+	const Namespace *parent;
+	bool asserts_create; /* a table of that name then means a lost race */
+} Draft;
+
+/* What in a relation's metadata decides where files go. */
+typedef struct Placement
+{
+	const char *location;
+	const StrMap *properties;
+} Placement;
+
+/* Checks the privilege and the name, and keeps the namespace from being dropped. */
+extern Draft relation_draft(RelationKind kind, Ident ident, bool asserts_create);
+extern char *relation_default_location(Draft draft, const char *uuid);
+
+/* Check and claim the location and write.*.path, except what "before" has too. */
+extern void relation_place(CatalogRelation *relation, Placement placement, const Placement *before);
+
+/* These two set the relation's metadata_location. */
+extern void relation_write_file(CatalogRelation *relation, Placement placement,
+								const StringInfoData *metadata);
+extern const Json *relation_read_file(CatalogRelation *relation, const char *file);
+
+extern void relation_store(Draft draft, const AuditNote *note);
+
+#endif

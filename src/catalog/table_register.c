@@ -1,0 +1,95 @@
+/*
+ * table_register.c
+ *		Tables that enter and leave the catalog with their files: register, unregister and purge.
+ */
+#include "postgres.h"
+
+#include "catalog/deletions.h"
+#include "catalog/history_rows.h"
+#include "catalog/privileges.h"
+#include "catalog/table_store.h"
+#include "catalog/tables.h"
+
+static List *
+metadata_files(const CatalogRelation *relation, const TableMetadata *table)
+{
+	const History *log = &table->history.metadata_log;
+	List *files = NIL;
+
+	for (int i = 0; i < log->count; i++)
+		files = lappend(files, unconstify(char *, metadata_log_entry_file(&log->entries[i])));
+	return lappend(files, unconstify(char *, relation->metadata_location));
+}
+
+/* Points the relation at the file. */
+static TableMetadata *
+adopt_file(CatalogRelation *relation, const char *file)
+{
+	TableMetadata *table;
+
+	/* First, so that a file that is found is no longer about to be deleted. */
+	deletions_cancel(list_make1(unconstify(char *, file)));
+	table = table_metadata_from_json(relation_read_file(relation, file));
+	deletions_cancel(metadata_files(relation, table));
+	relation_place(relation, table_placement(table), NULL);
+	relation->head = table_metadata_head(table);
+	return table;
+}
+
+LoadedRelation
+table_register(Ident ident, const char *metadata_location, bool overwrite)
+{
+	AuditNote note = {.operation = "REGISTER"};
+	CatalogRelation *relation;
+	TableMetadata *table;
+	Draft draft = {0};
+
+	require_administrator();
+	relation = overwrite ? relation_lock_if_there(KIND_TABLE, ident) : NULL;
+	if (relation == NULL)
+	{
+		draft = relation_draft(KIND_TABLE, ident, false);
+		relation = draft.relation;
+	}
+	table = adopt_file(relation, metadata_location);
+	note.snapshot_id = table->current_snapshot_id;
+
+	if (draft.relation != NULL)
+		relation_store(draft, &note);
+	else
+	{
+		history_rows_delete(relation->id);
+		relation_swap(relation, &note);
+	}
+	history_rows_store(relation->id, &table->history);
+	return (LoadedRelation){relation, table_document(relation->head, &table->history, false)};
+}
+
+LoadedRelation
+table_unregister(Ident ident)
+{
+	const CatalogRelation *relation;
+	TableHistory history;
+
+	require_administrator();
+	relation = relation_lock(KIND_TABLE, ident);
+	history = history_rows_read(relation->id, NULL);
+	relation_delete(relation, AUDIT_AS("UNREGISTER"));
+	return (LoadedRelation){relation, table_document(relation->head, &history, false)};
+}
+
+bool
+table_purge(Ident ident, bool if_exists)
+{
+	const CatalogRelation *relation;
+	const TableMetadata *table;
+
+	require_administrator();
+	relation = (if_exists ? relation_lock_if_there : relation_lock)(KIND_TABLE, ident);
+	if (relation == NULL)
+		return false;
+	table = table_read_locked(relation);
+	table_release_files(relation, table, metadata_files(relation, table));
+	relation_delete(relation, AUDIT_AS("DELETE"));
+	return true;
+}
