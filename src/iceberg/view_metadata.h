@@ -45,8 +45,12 @@ extern ViewMetadata *view_metadata_from_json(const Json *document);
 extern ViewMetadata *view_metadata_from_head(const char *head);
 extern char *view_metadata_text(const ViewMetadata *view);
 
-extern const ViewVersion *view_find_version(const ViewMetadata *view, int32 id); /* or NULL */
+extern const ViewVersion *view_get_version(const ViewMetadata *view, int32 id);
 extern const ViewVersion *view_current_version(const ViewMetadata *view);
+
+/* Rules that hold both for a file and for a commit. */
+extern void view_check_format_version(const Json *object);
+extern void view_check_current_version(const ViewMetadata *view);
 
 extern ViewMetadata *view_metadata_create(const ViewDefinition *definition);
 
@@ -54,7 +58,7 @@ extern ViewMetadata *view_metadata_create(const ViewDefinition *definition);
 extern void view_requirements_check(const ViewMetadata *view, const Json *requirements);
 extern bool view_metadata_update(ViewMetadata *view, const Json *updates);
 
-/* The updates that make this schema and version the current ones. */
-extern const Json *view_replacement_updates(const Schema *schema, const ViewVersion *version);
+/* The updates that make a definition's schema and version current, and set its properties. */
+extern const Json *view_replacement_updates(const ViewDefinition *definition);
 
 #endif

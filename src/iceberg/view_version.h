@@ -36,7 +36,7 @@ extern ViewRepresentation *view_representation_sql(const char *sql, const char *
 /* Refuses a version that no engine could use: no representation, or two for one dialect. */
 extern void view_version_check(const ViewVersion *version);
 
-/* Equal for two versions that differ at most in their ids and times. */
+/* Equal for two versions that differ at most in version id and time. */
 extern char *view_version_content(const ViewVersion *version);
 
 /* A dialect of "before" that "after" lacks, or NULL. */
