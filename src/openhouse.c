@@ -12,6 +12,7 @@
 
 #include "api/rest/rest.h"
 #include "catalog/deletions.h"
+#include "catalog/idempotency.h"
 #include "catalog/maintenance.h"
 #include "catalog/warehouses.h"
 #include "server/server.h"
@@ -46,6 +47,18 @@ typedef struct StringSetting
 } StringSetting;
 
 static const HttpApi *const apis[] = {&rest_api, &health_api, NULL};
+
+static bool
+expire_idempotency_keys(void)
+{
+	return idempotency_expire() > 0;
+}
+
+static const PeriodicJob jobs[] = {
+	{"delete files", deletions_drain_some, 1 * SECONDS},
+	{"expire idempotency keys", expire_idempotency_keys, 60 * SECONDS},
+	{NULL},
+};
 
 static const StringSetting string_settings[] = {
 	{"openhouse.warehouse", "Warehouse of identifiers that name none.", &warehouse_setting, "",
@@ -128,5 +141,8 @@ _PG_init(void)
 {
 	define_settings();
 	if (process_shared_preload_libraries_in_progress)
+	{
 		server_register(apis);
+		server_register_jobs(jobs);
+	}
 }

@@ -79,7 +79,7 @@ def waiting_executor(server, event):
 def wait_for_new_workers(server, gone):
     def replaced():
         pids = [pid for group in server.worker_pids().values() for pid in group]
-        return len(pids) == 5 and not set(pids) & set(gone)
+        return len(pids) == 6 and not set(pids) & set(gone)
 
     wait_for(replaced, "new workers")
     server.wait_until_serving()

@@ -263,7 +263,8 @@ transact(Call *call, void (*work)(Call *), bool writes)
 
 	GetUserIdAndSecContext(&user, &security_context);
 	committing = false;
-	worker_begin_request(psprintf("%s %s", call->request.method, call->request.path));
+	worker_begin_request(psprintf("%s %s", call->request.method, call->request.path),
+						 server_settings.request_timeout);
 	PG_TRY();
 	{
 		run_transaction(call, work, writes);
@@ -271,13 +272,7 @@ transact(Call *call, void (*work)(Call *), bool writes)
 	}
 	PG_CATCH();
 	{
-		HOLD_INTERRUPTS();
-		worker_end_request();
-		MemoryContextSwitchTo(context);
-		error = CopyErrorData();
-		FlushErrorState();
-		AbortOutOfAnyTransaction();
-		RESUME_INTERRUPTS();
+		error = worker_abort_request(context);
 	}
 	PG_END_TRY();
 	SetUserIdAndSecContext(user, security_context);

@@ -22,6 +22,7 @@
 #include "utils/wait_event.h"
 
 #include "server/exchange.h"
+#include "server/front.h"
 #include "server/pool.h"
 #include "server/server.h"
 #include "server/sockets.h"
@@ -30,12 +31,11 @@
 /* Every client waits while the front worker does.  A read that meets a lock goes to the pool. */
 #define FRONT_LOCK_TIMEOUT_MS 1
 
-#define RESTART_SECONDS 1
-
-/* What one front worker leaves for the next. */
+/* What one front worker leaves for the next, and shows to other workers. */
 typedef struct FrontShared
 {
 	bool connect_failed;
+	volatile bool connected;
 } FrontShared;
 
 ServerSettings server_settings;
@@ -61,7 +61,7 @@ server_register(const HttpApi *const *apis)
 	server_apis = apis;
 	next_shmem_request_hook = shmem_request_hook;
 	shmem_request_hook = request_shared_memory;
-	worker.bgw_restart_time = RESTART_SECONDS;
+	worker.bgw_restart_time = WORKER_RESTART_SECONDS;
 	RegisterBackgroundWorker(&worker);
 }
 
@@ -77,6 +77,20 @@ attach_shared_memory(void)
 		*shared = (FrontShared){0};
 	LWLockRelease(AddinShmemInitLock);
 	return shared;
+}
+
+bool
+front_is_connected(void)
+{
+	return attach_shared_memory()->connected;
+}
+
+static void
+note_disconnection(int code, Datum argument)
+{
+	FrontShared *shared = (FrontShared *) DatumGetPointer(argument);
+
+	shared->connected = false;
 }
 
 /* Without a database of our own, we can use neither an index nor the catalog cache. */
@@ -116,6 +130,8 @@ connect_to_database(FrontShared *shared)
 	shared->connect_failed = true;
 	worker_connect(server_settings.database, FRONT_LOCK_TIMEOUT_MS);
 	shared->connect_failed = false;
+	before_shmem_exit(note_disconnection, PointerGetDatum(shared));
+	shared->connected = true;
 	call_check_installation();
 	pool_start();
 }
@@ -140,9 +156,7 @@ wait_for_port(void)
 
 	while ((listener = sockets_listen()) == PGINVALID_SOCKET)
 	{
-		(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, WORKER_TICK_MS,
-						 PG_WAIT_EXTENSION);
-		ResetLatch(MyLatch);
+		worker_sleep(WORKER_TICK_MS);
 		worker_attend();
 	}
 	return listener;

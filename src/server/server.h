@@ -4,7 +4,7 @@
  *
  * One front worker owns the sockets and answers reads (front.c, exchange.c).  Whatever writes or
  * may wait goes through a queue (pool.c) to an executor (executor.c).  Either kind of worker runs
- * a handler in the same way (call.c).
+ * a handler in the same way (call.c).  One more worker runs periodic jobs (jobs.c).
  */
 #ifndef OH_SERVER_SERVER_H
 #define OH_SERVER_SERVER_H
@@ -39,5 +39,15 @@ extern const HttpApi health_api;
 
 /* Has the postmaster start the server.  To be called while preloading. */
 extern void server_register(const HttpApi *const *apis);
+
+typedef struct PeriodicJob
+{
+	const char *name;
+	bool (*run)(void); /* true to be run again at once */
+	int interval_ms;
+} PeriodicJob;
+
+/* Likewise for the maintenance worker.  The table ends with a NULL name. */
+extern void server_register_jobs(const PeriodicJob *jobs);
 
 #endif

@@ -16,8 +16,8 @@
 #include "tcop/tcopprot.h"
 #include "utils/guc.h"
 #include "utils/timeout.h"
+#include "utils/wait_event.h"
 
-#include "server/server.h"
 #include "server/worker.h"
 
 static volatile sig_atomic_t in_request;
@@ -73,12 +73,18 @@ pin_setting(const char *name, const char *value)
 }
 
 void
-worker_connect(const char *database, int lock_timeout_ms)
+worker_handle_signals(void)
 {
 	pqsignal(SIGHUP, SignalHandlerForConfigReload);
 	pqsignal(SIGINT, handle_cancel);
 	pqsignal(SIGTERM, die);
 	BackgroundWorkerUnblockSignals();
+}
+
+void
+worker_connect(const char *database, int lock_timeout_ms)
+{
+	worker_handle_signals();
 	BackgroundWorkerInitializeConnection(database, NULL, 0);
 
 	pin_setting("lock_timeout", psprintf("%d", lock_timeout_ms));
@@ -116,15 +122,24 @@ worker_attend(void)
 }
 
 void
-worker_begin_request(const char *activity)
+worker_sleep(long ms)
+{
+	(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, ms,
+					 PG_WAIT_EXTENSION);
+	ResetLatch(MyLatch);
+	CHECK_FOR_INTERRUPTS();
+}
+
+void
+worker_begin_request(const char *activity, int timeout_ms)
 {
 	SetCurrentStatementStartTimestamp();
 	pgstat_report_activity(STATE_RUNNING, activity);
 	interruption = INTERRUPTION_NONE;
 	in_request = true;
-	enable_timeout_at(request_timer,
-					  TimestampTzPlusMilliseconds(GetCurrentStatementStartTimestamp(),
-												  server_settings.request_timeout));
+	if (timeout_ms > 0)
+		enable_timeout_at(request_timer, TimestampTzPlusMilliseconds(
+											 GetCurrentStatementStartTimestamp(), timeout_ms));
 }
 
 void
@@ -137,6 +152,21 @@ worker_end_request(void)
 	(void) get_timeout_indicator(LOCK_TIMEOUT, true);
 	QueryCancelPending = false;
 	pgstat_report_activity(STATE_IDLE, NULL);
+}
+
+ErrorData *
+worker_abort_request(MemoryContext context)
+{
+	ErrorData *error;
+
+	HOLD_INTERRUPTS();
+	worker_end_request();
+	MemoryContextSwitchTo(context);
+	error = CopyErrorData();
+	FlushErrorState();
+	AbortOutOfAnyTransaction();
+	RESUME_INTERRUPTS();
+	return error;
 }
 
 Interruption
