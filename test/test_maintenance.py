@@ -1,6 +1,7 @@
 """The deletion queue, copies of a catalog, and the maintenance worker."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -158,7 +159,6 @@ def test_a_copy_deletes_nothing_until_it_is_resumed(idle_server, way):
         idle_server.psql("CREATE DATABASE template TEMPLATE openhouse", database="postgres")
     else:
         dump = execute([program("pg_dump")], idle_server.environment())
-        assert dump.index("COPY openhouse.origins") < dump.index("COPY openhouse.warehouses")
         idle_server.psql("CREATE DATABASE dump")
         idle_server.psql(dump, database="dump")
 
@@ -169,6 +169,14 @@ def test_a_copy_deletes_nothing_until_it_is_resumed(idle_server, way):
         assert [value(copy, query) for query in (STATE, PROCESS)] == ["running", 1]
     assert not file.exists()
     assert idle_server.psql(PROCESS).strip() == "1"
+
+
+def test_a_parallel_restore_knows_it_is_a_copy_before_it_has_a_warehouse(idle_server, tmp_path):
+    execute([program("pg_dump"), "-Fc", "-f", tmp_path / "dump"], idle_server.environment())
+    contents = execute([program("pg_restore"), "-lv", tmp_path / "dump"])
+    origins = re.search(r"(\d+);.* TABLE DATA openhouse origins ", contents)[1]
+    needed = re.search(r"TABLE DATA openhouse warehouses .*\n;\s*depends on:(.*)", contents)[1]
+    assert origins in needed.split()
 
 
 def test_a_resume_can_discard_the_queue(sql):
@@ -195,7 +203,9 @@ def test_the_queue_waits_out_the_delay_and_survives_a_crash(start_server):
         file = purged(db, "db.t")
         assert value(db, PROCESS) == 0
         assert value(db, "SELECT due_at - queued_at >= '167 h' FROM oh_deletions")
-    server.restart({"openhouse.deletion_delay": 0, "openhouse.maintenance_enabled": "off"}, "immediate")
+    server.restart(
+        {"openhouse.deletion_delay": 0, "openhouse.maintenance_enabled": "off"}, "immediate"
+    )
     with server.connect() as db:
         assert [value(db, query) for query in (STATE, PROCESS, QUEUED)] == ["disabled", 0, 1]
     server.reload({"openhouse.maintenance_enabled": "on"})
@@ -203,17 +213,17 @@ def test_the_queue_waits_out_the_delay_and_survives_a_crash(start_server):
 
 
 def test_the_worker_starts_at_promotion_and_expires_keys(start_server):
-    server = start_server({"openhouse.deletion_delay": "1h"})
-    key = {"Idempotency-Key": "017f22e2-79b0-7cc3-98c4-dc0c0c07398f"}
-    server.rest.post("/namespaces", {"namespace": ["db"]}, headers=key).expect(200)
-    server.reload({"openhouse.maintenance_enabled": "off"})
+    server = start_server({"openhouse.maintenance_enabled": "off"})
+    server.psql("SELECT oh_create_namespace('db')")
     with server.connect() as db:
         file = purged(db, "db.t")
-        aged = db.execute("UPDATE openhouse.idempotency_keys SET created_at = now() - '1 h'::interval")
-        assert aged.rowcount == 1
+        db.execute(
+            "INSERT INTO openhouse.idempotency_keys (key, role, request_hash, created_at)"
+            " VALUES (gen_random_uuid(), 'postgres', '', now() - interval '1 h')"
+        )
     server.stop()
     (server.data / "standby.signal").touch()
-    server.restart({"openhouse.deletion_delay": 0, "openhouse.maintenance_enabled": "on"})
+    server.restart({"openhouse.maintenance_enabled": "on"})
     with server.connect() as db:
         assert value(db, STATE) == "standby"
         assert WORKER not in server.worker_pids()
