@@ -7,6 +7,7 @@
 #include "postgres.h"
 
 #include "base/errors.h"
+#include "base/util.h"
 #include "catalog/history_rows.h"
 #include "catalog/privileges.h"
 #include "catalog/relations.h"
@@ -78,6 +79,15 @@ relation_lock_if_there(RelationKind kind, Ident ident)
 	CatalogRelation *relation = find(&for_changing, warehouse_get(ident.warehouse), ident, NULL);
 
 	return relation != NULL && relation->kind == kind ? relation : NULL;
+}
+
+void
+relation_check_version(const CatalogRelation *relation, OptionalInt64 expected)
+{
+	if (expected.present && expected.value != relation->version)
+		refuse(OH_CONFLICT, "%s %s is at version " INT64_FORMAT ", not " INT64_FORMAT,
+			   ascii_lower(kind_name(relation->kind)), ident_dotted(relation->ident),
+			   relation->version, expected.value);
 }
 
 void

@@ -50,6 +50,7 @@ extern CatalogRelation *relation_get(RelationKind kind, Ident ident, Snapshot sn
 extern CatalogRelation *relation_lock(RelationKind kind, Ident ident);
 extern Ident relation_namespace(Ident ident); /* refuses a name that has none */
 extern CatalogRelation *relation_lock_if_there(RelationKind kind, Ident ident);
+extern void relation_check_version(const CatalogRelation *relation, OptionalInt64 expected);
 extern void relation_check_file(const CatalogRelation *relation);
 extern void relation_refuse_file(const char *file);
 extern void relation_refuse_name(RelationKind wanted, const CatalogRelation *holder);

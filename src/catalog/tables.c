@@ -109,14 +109,6 @@ commit_new_table(const TableCommit *commit)
 	return insert_table(draft, table, &note);
 }
 
-static void
-check_version(const CatalogRelation *relation, OptionalInt64 expected)
-{
-	if (expected.present && expected.value != relation->version)
-		refuse(OH_CONFLICT, "table %s is at version " INT64_FORMAT ", not " INT64_FORMAT,
-			   ident_dotted(relation->ident), relation->version, expected.value);
-}
-
 static LoadedRelation
 commit_to_table(CatalogRelation *relation, const TableCommit *commit)
 {
@@ -126,7 +118,7 @@ commit_to_table(CatalogRelation *relation, const TableCommit *commit)
 	LoadedRelation result;
 	AuditNote note;
 
-	check_version(relation, commit->expected_version);
+	relation_check_version(relation, commit->expected_version);
 	table = table_read_locked(relation);
 	table_requirements_check(table, commit->requirements);
 

@@ -6,7 +6,6 @@
  */
 #include "postgres.h"
 
-#include "base/errors.h"
 #include "base/util.h"
 #include "catalog/privileges.h"
 #include "catalog/relation_store.h"
@@ -83,9 +82,7 @@ view_commit(const ViewCommit *commit)
 
 	require_administrator();
 	relation = relation_lock(KIND_VIEW, commit->ident);
-	if (commit->expected_version.present && commit->expected_version.value != relation->version)
-		refuse(OH_CONFLICT, "view %s is at version " INT64_FORMAT ", not " INT64_FORMAT,
-			   ident_dotted(relation->ident), relation->version, commit->expected_version.value);
+	relation_check_version(relation, commit->expected_version);
 	view = view_metadata_from_head(relation->head);
 	view_requirements_check(view, commit->requirements);
 
