@@ -21,7 +21,17 @@ typedef struct TableBuilder
 	OptionalInt64 last_added_order_id;
 
 	struct SnapshotEdit *snapshot_edit; /* NULL until an update needs it */
+
+	/* For check_evolution(). */
+	OptionalInt64 old_snapshot_id; /* the current one, before the commit */
+	List *added_schemas;
+	List *base_schemas; /* for each of those, the schema that was current when it was added */
+	List *added_specs;
+	List *schemas_before_removal; /* NIL unless there is a remove-schemas */
 } TableBuilder;
+
+/* table_evolution.c */
+extern void check_evolution(const TableBuilder *builder);
 
 /* table_update_layout.c */
 extern bool update_add_schema(TableBuilder *builder, const Json *update);

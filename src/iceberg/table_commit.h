@@ -22,7 +22,7 @@ typedef struct TableChange
 
 /* Is there an assert-create?  Checks the form of all, and refuses it in mixed company. */
 extern bool table_requirements_create(const Json *requirements);
-extern void table_requirements_check(const TableMetadata *table, const Json *requirements);
+extern void table_requirements_check(TableMetadata *table, const Json *requirements);
 
 /* Apply the updates in place, bring the logs and last-updated-ms up to date, and validate. */
 extern TableChange table_metadata_update(TableMetadata *table, const Json *updates,

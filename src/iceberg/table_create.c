@@ -59,6 +59,7 @@ check_properties(const TableMetadata *table)
 	const Schema *schema = table_current_schema(table);
 	ListCell *cell;
 
+	(void) table_metadata_log_limit(table);
 	for (size_t i = 0; i < lengthof(retry_properties); i++)
 		if (property_int32(table->properties, retry_properties[i], 0) < 0)
 			refuse(OH_INVALID, "property \"%s\" must not be negative", retry_properties[i]);

@@ -11,10 +11,13 @@
 
 #include "base/errors.h"
 #include "iceberg/layout.h"
+#include "iceberg/properties.h"
 #include "iceberg/table_metadata.h"
 
 /* How far time may run backwards in a log, since its entries come from many clocks. */
 #define CLOCK_SKEW_MS 60000
+
+#define DEFAULT_PREVIOUS_VERSIONS_MAX 100
 
 int
 checked_format_version(int format_version)
@@ -57,6 +60,15 @@ const SortOrder *
 table_default_sort_order(const TableMetadata *table)
 {
 	return layout_get(&layout_orders, table->sort_orders, table->default_sort_order_id);
+}
+
+int
+table_metadata_log_limit(const TableMetadata *table)
+{
+	int32 limit = property_int32(table->properties, "write.metadata.previous-versions-max",
+								 DEFAULT_PREVIOUS_VERSIONS_MAX);
+
+	return Max(limit, 1);
 }
 
 /* What is being bound to the current schema, for the error if it does not fit. */

@@ -52,6 +52,8 @@ typedef struct TableMetadata
 	const char *other_members;
 
 	TableHistory history;
+
+	bool schema_asserted; /* not stored: this commit has passed an assert-current-schema-id */
 } TableMetadata;
 
 typedef struct TableDefinition
@@ -86,6 +88,9 @@ extern void table_metadata_write(StringInfo out, const char *key, const char *he
 extern const Schema *table_current_schema(const TableMetadata *table);
 extern const IcebergPartitionSpec *table_default_spec(const TableMetadata *table);
 extern const SortOrder *table_default_sort_order(const TableMetadata *table);
+
+/* How many entries metadata-log may have.  Refuses a property that is not a number. */
+extern int table_metadata_log_limit(const TableMetadata *table);
 
 /* Each refuses what Iceberg's Java library would refuse to load. */
 extern int checked_format_version(int format_version);

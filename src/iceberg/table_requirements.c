@@ -128,10 +128,12 @@ table_requirements_create(const Json *requirements)
 }
 
 void
-table_requirements_check(const TableMetadata *table, const Json *requirements)
+table_requirements_check(TableMetadata *table, const Json *requirements)
 {
 	int count = count_requirements(requirements);
 
 	for (int i = 0; i < count; i++)
-		check_requirement(json_item(requirements, i), table);
+		if (check_requirement(json_item(requirements, i), table)->offset ==
+			offsetof(TableMetadata, current_schema_id))
+			table->schema_asserted = true;
 }

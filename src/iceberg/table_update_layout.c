@@ -35,6 +35,12 @@ update_add_schema(TableBuilder *builder, const Json *update)
 	schema_validate(schema);
 	schema_check_format_version(schema, table->format_version);
 	added = layout_add(&layout_schemas, &table->schemas, schema);
+	if (added && builder->old_snapshot_id.present)
+	{
+		builder->added_schemas = lappend(builder->added_schemas, schema);
+		builder->base_schemas =
+			lappend(builder->base_schemas, unconstify(Schema *, table_current_schema(table)));
+	}
 	builder->last_added_schema_id = (OptionalInt64){true, schema->schema_id};
 	table->last_column_id = Max(last_column_id, schema_highest_field_id(schema));
 	return added || table->last_column_id != last_column_id;
@@ -54,6 +60,8 @@ update_remove_schemas(TableBuilder *builder, const Json *update)
 {
 	TableMetadata *table = builder->table;
 
+	if (builder->schemas_before_removal == NIL)
+		builder->schemas_before_removal = list_copy(table->schemas);
 	return layout_remove(&layout_schemas, &table->schemas, json_get_array(update, "schema-ids"),
 						 table->current_schema_id);
 }
@@ -72,6 +80,7 @@ update_add_spec(TableBuilder *builder, const Json *update)
 	builder->last_added_spec_id = (OptionalInt64){true, spec->spec_id};
 	if (!added)
 		return false;
+	builder->added_specs = lappend(builder->added_specs, spec);
 	partition_spec_check_format_version(spec, table->format_version);
 	table->last_partition_id = Max(table->last_partition_id, partition_spec_highest_field_id(spec));
 	return true;

@@ -13,8 +13,6 @@
 #include "iceberg/properties.h"
 #include "iceberg/table_builder.h"
 
-#define DEFAULT_PREVIOUS_VERSIONS_MAX 100
-
 typedef enum UpdateScope
 {
 	SCOPE_LAYOUT,
@@ -188,13 +186,11 @@ static List *
 log_previous_file(TableMetadata *table, const char *previous_file)
 {
 	History *log = &table->history.metadata_log;
-	int32 limit = property_int32(table->properties, "write.metadata.previous-versions-max",
-								 DEFAULT_PREVIOUS_VERSIONS_MAX);
 	List *expired = NIL;
 	int excess;
 
 	history_append(log, metadata_log_entry(table->last_updated_ms, previous_file));
-	excess = log->count - Max(limit, 1);
+	excess = log->count - table_metadata_log_limit(table);
 	if (property_bool(table->properties, "write.metadata.delete-after-commit.enabled", false))
 		for (int i = 0; i < excess; i++)
 			expired =
@@ -206,7 +202,8 @@ log_previous_file(TableMetadata *table, const char *previous_file)
 TableChange
 table_metadata_update(TableMetadata *table, const Json *updates, const char *previous_file)
 {
-	TableBuilder builder = {.table = table, .time_ms = now_ms()};
+	TableBuilder builder = {
+		.table = table, .time_ms = now_ms(), .old_snapshot_id = table->current_snapshot_id};
 
 	/* If our clock has stepped back, the logs must not. */
 	builder.time_ms = Max(builder.time_ms, table->last_updated_ms);
@@ -217,7 +214,10 @@ table_metadata_update(TableMetadata *table, const Json *updates, const char *pre
 	builder.change.expired_metadata_files = log_previous_file(table, previous_file);
 	table->last_updated_ms = builder.time_ms;
 	if (builder.layout_updates > 0)
+	{
 		table_validate_layout(table);
+		check_evolution(&builder);
+	}
 	table_validate_logs(table);
 	return builder.change;
 }
@@ -249,6 +249,7 @@ table_metadata_from_updates(const Json *updates, const char *default_uuid,
 	table->last_updated_ms = builder.time_ms;
 	table_validate_layout(table);
 	table_validate_logs(table);
+	(void) table_metadata_log_limit(table);
 	*change = builder.change;
 	return table;
 }

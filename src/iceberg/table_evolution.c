@@ -1,0 +1,267 @@
+/*
+ * table_evolution.c
+ *		Refusing changes of schemas and specs that would make a table's data unreadable.
+ *
+ * The reference server trusts its clients in this, so a rule here must let through whatever a real
+ * client sends.  Replacing a table reuses field ids freely, and so may a commit that rewrites the
+ * data: the rules hold only while the rows of "main" stay.  Going back to a stored schema or spec
+ * adds none, and is not checked.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "base/errors.h"
+#include "iceberg/idmap.h"
+#include "iceberg/table_builder.h"
+
+#define FORCE_HINT "To make the change anyway, add the requirement \"assert-current-schema-id\"."
+
+static const IcebergSnapshot *
+parse_entry(const HistoryEntry *entry)
+{
+	return snapshot_parse(json_parse(entry->json, entry->length, "snapshot"));
+}
+
+static const IcebergSnapshot *
+find_snapshot(const TableMetadata *table, OptionalInt64 id)
+{
+	const History *history = &table->history.snapshots;
+
+	for (int i = history->count - 1; id.present && i >= 0; i--)
+		if (history->entries[i].snapshot_id == id.value)
+			return parse_entry(&history->entries[i]);
+	return NULL;
+}
+
+static bool
+summary_says(const IcebergSnapshot *snapshot, const char *key, const char *value)
+{
+	const char *found = strmap_get(snapshot->summary, key);
+
+	return found != NULL && strcmp(found, value) == 0;
+}
+
+/* Whether "main" had rows before the commit, and has at most been appended to. */
+static bool
+keeps_rows(const TableBuilder *builder)
+{
+	const IcebergSnapshot *old = find_snapshot(builder->table, builder->old_snapshot_id);
+	const IcebergSnapshot *head =
+		find_snapshot(builder->table, builder->table->current_snapshot_id);
+
+	if (old == NULL || head == NULL || summary_says(old, "total-records", "0"))
+		return false;
+	return head->snapshot_id == old->snapshot_id ||
+		   (summary_says(head, "operation", "append") && head->parent_snapshot_id.present &&
+			head->parent_snapshot_id.value == old->snapshot_id);
+}
+
+static bool
+is_promotion(const IcebergType *from, const IcebergType *to, int format_version)
+{
+	switch (from->kind)
+	{
+		case TYPE_INT:
+			return to->kind == TYPE_LONG;
+		case TYPE_FLOAT:
+			return to->kind == TYPE_DOUBLE;
+		case TYPE_DATE:
+			return format_version >= 3 &&
+				   (to->kind == TYPE_TIMESTAMP || to->kind == TYPE_TIMESTAMP_NS);
+		case TYPE_DECIMAL:
+			return to->kind == TYPE_DECIMAL && to->scale == from->scale &&
+				   to->precision > from->precision;
+		default:
+			return false;
+	}
+}
+
+static bool
+same_parent(const Column *a, const Column *b)
+{
+	if (a->parent == NULL || b->parent == NULL)
+		return a->parent == b->parent;
+	return a->parent->field->id == b->parent->field->id;
+}
+
+/* No client library has a way to ask for these. */
+static void
+check_structure(const Column *old, const Column *column)
+{
+	const IcebergType *from = old->field->type;
+	const IcebergType *to = column->field->type;
+
+	if (!same_parent(old, column))
+		refuse(OH_INVALID,
+			   "existing data would be unreadable: field %d moves from \"%s\" to \"%s\"",
+			   column->field->id, excerpt(old->name), excerpt(column->name));
+	if (from->kind != to->kind && from->kind != TYPE_UNKNOWN &&
+		(type_is_nested(from) || type_is_nested(to)))
+		refuse(OH_INVALID, "existing data would be unreadable: column \"%s\" changes from %s to %s",
+			   excerpt(column->name), excerpt(from->name), excerpt(to->name));
+}
+
+static void
+check_kept_column(const Column *old, const Column *column, int format_version)
+{
+	const IcebergType *from = old->field->type;
+	const IcebergType *to = column->field->type;
+
+	if (!type_is_nested(from) && from->kind != TYPE_UNKNOWN && !type_equal(from, to) &&
+		!is_promotion(from, to, format_version))
+		ereport(ERROR, errcode(OH_INVALID),
+				errmsg("existing data would be unreadable: column \"%s\" changes from %s to %s",
+					   excerpt(column->name), excerpt(from->name), excerpt(to->name)),
+				errhint(FORCE_HINT));
+	if (column->field->required && !old->field->required)
+		ereport(ERROR, errcode(OH_INVALID),
+				errmsg("existing data would be unreadable: column \"%s\" becomes required",
+					   excerpt(column->name)),
+				errhint(FORCE_HINT));
+}
+
+static void
+check_new_column(const Schema *base, const Column *column)
+{
+	if (!column->field->required || column->field->initial_default != NULL)
+		return;
+	if (column->parent != NULL)
+	{
+		const Column *holder = schema_find_id(base, column->parent->field->id);
+
+		/* Old rows never reach a field inside a new one. */
+		if (holder == NULL || !type_is_nested(holder->field->type))
+			return;
+	}
+	ereport(ERROR, errcode(OH_INVALID),
+			errmsg("existing data would be unreadable: new column \"%s\" is required and has no "
+				   "initial default",
+				   excerpt(column->name)),
+			errhint(FORCE_HINT));
+}
+
+/*
+ * Java and PyIceberg let a user allow incompatible changes, and the commit does not say so.  But
+ * they always assert the schema that they checked against, so that assertion waives those rules.
+ */
+static void
+check_schema(const TableMetadata *table, const Schema *base, const Schema *schema)
+{
+	int count;
+	const Column *columns = schema_columns(schema, &count);
+
+	for (int i = 0; i < count; i++)
+	{
+		const Column *old = schema_find_id(base, columns[i].field->id);
+
+		CHECK_FOR_INTERRUPTS();
+		if (old != NULL)
+			check_structure(old, &columns[i]);
+		if (table->schema_asserted)
+			continue;
+		if (old != NULL)
+			check_kept_column(old, &columns[i], table->format_version);
+		else
+			check_new_column(base, &columns[i]);
+	}
+}
+
+static bool
+same_meaning(const PartitionField *a, const PartitionField *b)
+{
+	return a->source_id == b->source_id && transform_equal(a->transform, b->transform);
+}
+
+/*
+ * Readers merge all specs into one partition type, by field id.  Version 1 numbers each spec
+ * afresh, so an id may have had two meanings since before an upgrade.  Such an id is let be.
+ */
+static void
+check_partition_field_ids(const TableBuilder *builder)
+{
+	IdMap *added = idmap_new(0);
+	IdMap *meanings = idmap_new(0);
+	IdMap *ambiguous = idmap_new(0);
+	ListCell *cell;
+
+	foreach (cell, builder->added_specs)
+		idmap_add(added, ((IcebergPartitionSpec *) lfirst(cell))->spec_id, lfirst(cell));
+	foreach (cell, builder->table->partition_specs)
+	{
+		const IcebergPartitionSpec *spec = lfirst(cell);
+
+		CHECK_FOR_INTERRUPTS();
+		for (int i = 0; i < spec->field_count; i++)
+		{
+			const PartitionField *field = &spec->fields[i];
+
+			if (field->transform.kind == TRANSFORM_VOID ||
+				idmap_add(meanings, field->field_id, field) ||
+				same_meaning(field, idmap_get(meanings, field->field_id)))
+				continue;
+			if (idmap_get(added, spec->spec_id) == NULL)
+				idmap_add(ambiguous, field->field_id, field);
+			else if (idmap_get(ambiguous, field->field_id) == NULL)
+				refuse(OH_INVALID,
+					   "existing data would be unreadable: partition field id %d is in use for "
+					   "another source or transform",
+					   field->field_id);
+		}
+	}
+}
+
+static IdMap *
+schemas_by_id(const List *schemas)
+{
+	IdMap *map = idmap_new(list_length(schemas));
+	ListCell *cell;
+
+	foreach (cell, schemas)
+		idmap_add(map, ((Schema *) lfirst(cell))->schema_id, lfirst(cell));
+	return map;
+}
+
+/* Only manifests say which specs a snapshot needs, so there is no such check for specs. */
+static void
+check_removed_schemas(const TableBuilder *builder)
+{
+	const History *history = &builder->table->history.snapshots;
+	IdMap *before = schemas_by_id(builder->schemas_before_removal);
+	IdMap *after = schemas_by_id(builder->table->schemas);
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "snapshot check", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+
+	for (int i = 0; i < history->count; i++)
+	{
+		OptionalInt64 id = parse_entry(&history->entries[i])->schema_id;
+
+		CHECK_FOR_INTERRUPTS();
+		if (id.present && idmap_get(before, id.value) != NULL && idmap_get(after, id.value) == NULL)
+			refuse(OH_INVALID,
+				   "existing data would be unreadable: snapshot " INT64_FORMAT
+				   " needs schema " INT64_FORMAT,
+				   history->entries[i].snapshot_id, id.value);
+		MemoryContextReset(scratch);
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+}
+
+void
+check_evolution(const TableBuilder *builder)
+{
+	ListCell *base;
+	ListCell *schema;
+
+	if (builder->schemas_before_removal != NIL)
+		check_removed_schemas(builder);
+	if ((builder->added_schemas == NIL && builder->added_specs == NIL) || !keeps_rows(builder))
+		return;
+	forboth (base, builder->base_schemas, schema, builder->added_schemas)
+		check_schema(builder->table, lfirst(base), lfirst(schema));
+	if (builder->added_specs != NIL && builder->table->format_version > 1)
+		check_partition_field_ids(builder);
+}
