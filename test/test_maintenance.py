@@ -1,7 +1,6 @@
 """The deletion queue, copies of a catalog, and the maintenance worker."""
 
 import json
-import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -171,18 +170,25 @@ def test_a_copy_deletes_nothing_until_it_is_resumed(idle_server, way):
     assert idle_server.psql(PROCESS).strip() == "1"
 
 
-def test_a_parallel_restore_knows_it_is_a_copy_before_it_has_a_warehouse(idle_server, tmp_path):
-    execute([program("pg_dump"), "-Fc", "-f", tmp_path / "dump"], idle_server.environment())
-    contents = execute([program("pg_restore"), "-lv", tmp_path / "dump"])
-    origins = re.search(r"(\d+);.* TABLE DATA openhouse origins ", contents)[1]
-    needed = re.search(r"TABLE DATA openhouse warehouses .*\n;\s*depends on:(.*)", contents)[1]
-    assert origins in needed.split()
+def test_a_restore_is_a_copy_whichever_table_it_loads_first(idle_server, sql, tmp_path):
+    file = purged(sql, "db.partial")
+    dump = tmp_path / "dump"
+    execute([program("pg_dump"), "-Fc", "-f", dump], idle_server.environment())
+    sql.execute("CREATE DATABASE partial")
+    with idle_server.connect("partial") as copy:
+        copy.execute("CREATE EXTENSION openhouse")
+        restore = [program("pg_restore"), "-d", "partial", "-t", "warehouses", "-t", "deletions"]
+        execute([*restore, dump], idle_server.environment())
+        assert [value(copy, query) for query in (STATE, PROCESS, QUEUED)] == ["copy", 0, 1]
+    assert file.exists()
 
 
 def test_a_resume_can_discard_the_queue(sql):
     file = purged(sql, "db.discarded")
+    audited = value(sql, "SELECT count(*) FROM oh_audit")
     sql.execute("SELECT oh_resume_maintenance(discard_deletions => true)")
     assert (value(sql, PROCESS), file.exists()) == (0, True)
+    assert value(sql, "SELECT count(*) FROM oh_audit") == audited
 
 
 def test_the_worker_deletes_old_metadata(db, namespace):

@@ -10,8 +10,11 @@ CREATE TABLE openhouse.origins (
 );
 SELECT pg_extension_config_dump('openhouse.origins', '');
 
--- Never set. The reference makes a restore load the origins before anything that leads to a file.
-ALTER TABLE openhouse.warehouses ADD restored_after uuid REFERENCES openhouse.origins;
+CREATE FUNCTION openhouse.origin() RETURNS uuid
+    STABLE LANGUAGE sql RETURN (SELECT id FROM openhouse.origins LIMIT 1);
+
+-- A parallel restore loads tables in any order, so a warehouse must show by itself that it is a copy.
+ALTER TABLE openhouse.warehouses ADD origin uuid DEFAULT openhouse.origin();
 
 CREATE VIEW openhouse.this_database AS
 SELECT system_identifier, d.oid AS database

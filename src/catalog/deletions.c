@@ -144,12 +144,15 @@ current_cutoff(void)
 	return GetCurrentTimestamp() - deletion_delay * USECS_PER_SEC;
 }
 
+/* A restore under way may have added a warehouse since maintenance_may_run() was asked. */
 static List *
 claim_batch(const Drain *drain)
 {
 	static Statement claim = {"SELECT id, waits_from, warehouse, location FROM openhouse.deletions "
 							  "WHERE (waits_from, id) > ($1, $2) AND waits_from <= $3 "
 							  "AND queued_by IS DISTINCT FROM pg_current_xact_id_if_assigned() "
+							  "AND warehouse = ANY (ARRAY(SELECT name FROM openhouse.warehouses "
+							  "WHERE origin = (SELECT id FROM openhouse.origins))) "
 							  "ORDER BY waits_from, id LIMIT $4 FOR UPDATE SKIP LOCKED"};
 	List *rows =
 		query_rows(&claim, ARGS(arg_moment(drain->last_waits_from), arg_int64(drain->last_id),

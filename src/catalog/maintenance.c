@@ -18,9 +18,10 @@ bool maintenance_enabled = true;
 static const char *
 current_state(void)
 {
-	static Statement origins = {
-		"SELECT count(*) = 1 AND every((system_identifier, database) = "
-		"(TABLE openhouse.this_database)), bool_or(paused) FROM openhouse.origins"};
+	static Statement origins = {"SELECT count(*) = 1 AND every((system_identifier, database) = "
+								"(TABLE openhouse.this_database)) "
+								"AND every(id = ALL (SELECT origin FROM openhouse.warehouses)), "
+								"bool_or(paused) FROM openhouse.origins"};
 	Row *row;
 
 	if (RecoveryInProgress())
@@ -74,8 +75,10 @@ maintenance_resume(void)
 	static Statement forget = {"DELETE FROM openhouse.origins"};
 	static Statement claim = {"INSERT INTO openhouse.origins (system_identifier, database) "
 							  "TABLE openhouse.this_database"};
+	static Statement adopt = {"UPDATE openhouse.warehouses SET origin = openhouse.origin()"};
 
 	begin_change();
 	query_run(&forget, NO_ARGS);
 	query_run(&claim, NO_ARGS);
+	query_run(&adopt, NO_ARGS);
 }
