@@ -79,3 +79,16 @@ ascii_lower(const char *text)
 {
 	return asc_tolower(text, strlen(text));
 }
+
+void
+append_quoted(StringInfo out, const char *name)
+{
+	appendStringInfoChar(out, '"');
+	for (const char *c = name; *c != '\0'; c++)
+	{
+		if (*c == '"')
+			appendStringInfoChar(out, '"');
+		appendStringInfoChar(out, *c);
+	}
+	appendStringInfoChar(out, '"');
+}

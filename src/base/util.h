@@ -6,6 +6,7 @@
 #define OH_BASE_UTIL_H
 
 #include "datatype/timestamp.h"
+#include "lib/stringinfo.h"
 
 /* Iceberg counts milliseconds from the Unix epoch. */
 extern int64 now_ms(void);
@@ -21,5 +22,8 @@ extern uint32 seeded_hash(const void *bytes, size_t length);
 extern bool starts_with(const char *text, const char *prefix);
 extern bool ends_with(const char *text, const char *suffix);
 extern char *ascii_lower(const char *text);
+
+/* In double quotes, inside which a quote is doubled. */
+extern void append_quoted(StringInfo out, const char *name);
 
 #endif

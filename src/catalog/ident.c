@@ -206,19 +206,9 @@ static void
 print_name(StringInfo out, const char *name, NamePlace place)
 {
 	if (strpbrk(name, delimiters(place)) == NULL && bare_name_problem(name, place) == NULL)
-	{
 		appendStringInfoString(out, name);
-		return;
-	}
-
-	appendStringInfoChar(out, '"');
-	for (const char *c = name; *c != '\0'; c++)
-	{
-		if (*c == '"')
-			appendStringInfoChar(out, '"');
-		appendStringInfoChar(out, *c);
-	}
-	appendStringInfoChar(out, '"');
+	else
+		append_quoted(out, name);
 }
 
 char *

@@ -14,6 +14,7 @@
 
 #include "base/errors.h"
 #include "base/json_write.h"
+#include "base/util.h"
 #include "iceberg/scanner.h"
 #include "iceberg/syntax.h"
 
@@ -324,18 +325,9 @@ write_name(StringInfo out, const char *name)
 	const char *word = scan_accept_word(&scanner);
 
 	if (word != NULL && strcmp(word, name) == 0)
-	{
 		appendStringInfoString(out, name);
-		return;
-	}
-	appendStringInfoChar(out, '"');
-	for (const char *c = name; *c != '\0'; c++)
-	{
-		if (*c == '"')
-			appendStringInfoChar(out, '"');
-		appendStringInfoChar(out, *c);
-	}
-	appendStringInfoChar(out, '"');
+	else
+		append_quoted(out, name);
 }
 
 static void
