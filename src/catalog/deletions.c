@@ -40,30 +40,6 @@ typedef struct Drain
 
 int deletion_delay;
 
-/* NULL if it is malformed.  Spelling holds no resource, so this needs no subtransaction. */
-static char *
-canonical_or_null(const char *location)
-{
-	MemoryContext context = CurrentMemoryContext;
-	char *volatile canonical = NULL;
-
-	PG_TRY();
-	{
-		canonical = location_canonical(location);
-	}
-	PG_CATCH();
-	{
-		int sqlstate = geterrcode();
-
-		if (sqlstate != OH_INVALID && sqlstate != OH_OVER_LIMIT && sqlstate != OH_BAD_ENCODING)
-			PG_RE_THROW();
-		MemoryContextSwitchTo(context);
-		FlushErrorState();
-	}
-	PG_END_TRY();
-	return canonical;
-}
-
 static bool
 is_in_warehouse(const char *location, const Warehouse *warehouse)
 {
@@ -86,7 +62,7 @@ canonical_locations(const List *files, const Warehouse *warehouse)
 
 	foreach (cell, files)
 	{
-		char *location = canonical_or_null(lfirst(cell));
+		char *location = location_try_canonical(lfirst(cell));
 
 		CHECK_FOR_INTERRUPTS();
 		if (location != NULL && (warehouse == NULL || is_in_warehouse(location, warehouse)))

@@ -121,7 +121,9 @@ location_try_canonical(const char *location)
 	}
 	PG_CATCH();
 	{
-		if (geterrcode() == ERRCODE_OUT_OF_MEMORY)
+		int sqlstate = geterrcode();
+
+		if (sqlstate != OH_INVALID && sqlstate != OH_OVER_LIMIT && sqlstate != OH_BAD_ENCODING)
 			PG_RE_THROW();
 		MemoryContextSwitchTo(context);
 		FlushErrorState();
