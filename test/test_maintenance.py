@@ -14,6 +14,7 @@ WORKER = "openhouse maintenance"
 PROCESS = "SELECT oh_process_deletions()"
 QUEUED = "SELECT count(*) FROM oh_deletions"
 STATE = "SELECT state FROM oh_maintenance"
+WAITING = "SELECT count(*) FROM pg_locks WHERE NOT granted"
 
 
 def value(db, query, *arguments):
@@ -117,16 +118,57 @@ def test_a_register_cannot_miss_a_purge_after_its_snapshot(idle_server, sql):
 
 def test_a_register_and_a_pause_wait_for_a_drain(idle_server, sql):
     file = purged(sql, "db.raced")
-    waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
+    content = file.read_bytes()
     with idle_server.connect() as a, idle_server.connect() as b, ThreadPoolExecutor(2) as pool:
         with sql.transaction():
             assert value(sql, PROCESS) == 1
+            file.write_bytes(content)  # as if the drain held its row and had yet to delete it
             register = pool.submit(a.execute, "SELECT oh_register_table('db.r', %s)", [str(file)])
             pause = pool.submit(b.execute, "SELECT oh_pause_maintenance()")
-            wait_for(lambda: value(sql, waiting) == 2)
+            wait_for(lambda: value(sql, WAITING) == 2)
+            file.unlink()
         assert isinstance(register.exception(), psycopg.errors.UndefinedFile)
         pause.result()
     assert value(sql, STATE) == "paused"
+
+
+def test_a_register_takes_back_what_a_purge_queued_while_it_waited(idle_server, sql):
+    with idle_server.connect() as other, ThreadPoolExecutor(1) as pool:
+        with sql.transaction():
+            file = purged(sql, "db.brief")
+            query = "SELECT oh_register_table('db.heir', %s)"
+            register = pool.submit(other.execute, query, [str(file)])
+            wait_for(lambda: value(sql, WAITING) == 1)
+        register.result()
+    assert (value(sql, PROCESS), file.exists()) == (0, True)
+
+
+def purge_with_log(db, table, logged):
+    """Purge a table that claims the whole warehouse for its metadata, and a file for its log."""
+    file = create(db, table)
+    db.execute("SELECT oh_drop_table(%s)", [table])
+    metadata = json.loads(file.read_text())
+    metadata["properties"]["write.metadata.path"] = value(db, "SELECT location FROM oh_warehouses")
+    metadata["metadata-log"] = [{"timestamp-ms": 1, "metadata-file": str(logged)}]
+    file.write_text(json.dumps(metadata))
+    db.execute("SELECT oh_register_table(%s, %s)", [table, str(file)])
+    purge(db, table)
+
+
+def test_a_purge_spares_files_in_the_location_of_another(sql):
+    file = create(sql, "db.bystander")
+    purge_with_log(sql, "db.greedy", file)
+    assert (value(sql, PROCESS), file.exists()) == (1, True)
+
+
+def test_a_view_takes_its_file_back(sql):
+    query = "SELECT metadata_location FROM oh_create_view('db.v', 'id long', 'SELECT 1')"
+    file = path_of(value(sql, query))
+    sql.execute("SELECT oh_drop_view('db.v')")
+    purge_with_log(sql, "db.claimant", file)
+    assert value(sql, QUEUED) == 2
+    sql.execute("SELECT oh_register_view('db.v', %s)", [str(file)])
+    assert (value(sql, PROCESS), file.exists()) == (1, True)
 
 
 def test_a_dropped_warehouse_takes_its_queue_along(sql):

@@ -16,11 +16,10 @@
 uint64
 idempotency_expire(void)
 {
-	static Statement delete = {
-		"DELETE FROM openhouse.idempotency_keys WHERE ctid = ANY (ARRAY("
-		"SELECT ctid FROM openhouse.idempotency_keys "
-		"WHERE created_at < now() - $1 * interval '1 minute' "
-		"ORDER BY created_at LIMIT $2 FOR UPDATE SKIP LOCKED))"};
+	static Statement delete = {"DELETE FROM openhouse.idempotency_keys WHERE ctid = ANY (ARRAY("
+							   "SELECT ctid FROM openhouse.idempotency_keys "
+							   "WHERE created_at < now() - $1 * interval '1 minute' "
+							   "ORDER BY created_at LIMIT $2 FOR UPDATE SKIP LOCKED))"};
 
 	return query_run(&delete, ARGS(arg_int64(IDEMPOTENCY_LIFETIME_MINUTES + GRACE_MINUTES),
 								   arg_int64(EXPIRY_BATCH)));

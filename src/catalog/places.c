@@ -67,14 +67,28 @@ refuse_overlap(const char *location, const Row *other)
 		   ident_dotted(row_ident(other, 1)));
 }
 
+/* The other relation in whose place this one lies, or NULL. */
+static Row *
+enclosing(const CatalogRelation *relation, const char *place)
+{
+	static Statement before = {OTHERS_PLACES "AND place <= $1 ORDER BY place DESC LIMIT 1"};
+	Row *other = neighbour(&before, relation, place);
+
+	return other != NULL && starts_with(place, row_text(other, 0)) ? other : NULL;
+}
+
+bool
+place_is_inside_other(const CatalogRelation *relation, const char *location)
+{
+	return enclosing(relation, place_of(location)) != NULL;
+}
+
 void
 place_check_not_inside_other(const CatalogRelation *relation, const char *location)
 {
-	static Statement before = {OTHERS_PLACES "AND place <= $1 ORDER BY place DESC LIMIT 1"};
-	const char *place = place_of(location);
-	const Row *other = neighbour(&before, relation, place);
+	const Row *other = enclosing(relation, place_of(location));
 
-	if (other != NULL && starts_with(place, row_text(other, 0)))
+	if (other != NULL)
 		refuse_overlap(location, other);
 }
 

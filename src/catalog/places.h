@@ -12,7 +12,8 @@
 /* Refuse a location that is not free, and keep others from it until the transaction ends. */
 extern void place_claim(CatalogRelation *relation, const char *location);
 
-/* Refuse a file or folder that lies in the location of another table or view. */
+/* Whether a file or folder lies in the location of another table or view; the second refuses it. */
+extern bool place_is_inside_other(const CatalogRelation *relation, const char *location);
 extern void place_check_not_inside_other(const CatalogRelation *relation, const char *location);
 
 #endif

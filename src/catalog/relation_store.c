@@ -7,6 +7,7 @@
 #include "base/errors.h"
 #include "base/gzip.h"
 #include "base/util.h"
+#include "catalog/deletions.h"
 #include "catalog/places.h"
 #include "catalog/privileges.h"
 #include "catalog/relation_store.h"
@@ -156,6 +157,17 @@ relation_write_file(CatalogRelation *relation, Placement placement, const String
 	relation->metadata_location = file;
 }
 
+static StringInfo
+read_existing(const CatalogRelation *relation, const char *file)
+{
+	StringInfo content =
+		storage_read_file(&relation->warehouse->storage, file, METADATA_FILE_MAX_BYTES);
+
+	if (content == NULL)
+		relation_refuse_file(file);
+	return content;
+}
+
 const Json *
 relation_read_file(CatalogRelation *relation, const char *file)
 {
@@ -163,11 +175,18 @@ relation_read_file(CatalogRelation *relation, const char *file)
 	StringInfo content;
 
 	place_check_not_inside_other(relation, file);
-	content = storage_read_file(&relation->warehouse->storage, file, METADATA_FILE_MAX_BYTES);
-	if (content == NULL)
-		relation_refuse_file(file);
+	content = read_existing(relation, file);
 	if (starts_with(content->data, GZIP_MAGIC))
 		content = gzip_decompress(content->data, content->len, METADATA_FILE_MAX_BYTES, what);
 	relation->metadata_location = file;
 	return json_as_object(json_parse(content->data, content->len, what), what);
+}
+
+void
+relation_keep_files(const CatalogRelation *relation, const List *files)
+{
+	deletions_cancel(files);
+
+	/* A drain may have deleted it since it was read. */
+	pfree(read_existing(relation, relation->metadata_location)->data);
 }

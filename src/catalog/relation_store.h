@@ -3,7 +3,8 @@
  *		The steps that tables and views share on their way into the registry.
  *
  * To create:	relation_draft(), relation_place(), relation_write_file(), relation_store()
- * To register: relation_draft(), relation_read_file(), relation_place(), relation_store()
+ * To register: relation_draft(), relation_read_file(), relation_place(), relation_keep_files(),
+ *				relation_store()
  * To commit:	relation_lock(), relation_place(), relation_write_file(), relation_swap()
  *
  * The caller sets the relation's head before the last step.
@@ -41,6 +42,12 @@ extern void relation_place(CatalogRelation *relation, Placement placement, const
 extern void relation_write_file(CatalogRelation *relation, Placement placement,
 								const StringInfoData *metadata);
 extern const Json *relation_read_file(CatalogRelation *relation, const char *file);
+
+/*
+ * Take files, the current one among them, out of the queue of deletions.  Claim the place first:
+ * that proves that the purge of its last owner has committed, so that all it queued can be seen.
+ */
+extern void relation_keep_files(const CatalogRelation *relation, const List *files);
 
 extern void relation_store(Draft draft, const AuditNote *note);
 

@@ -4,7 +4,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/deletions.h"
 #include "catalog/history_rows.h"
 #include "catalog/privileges.h"
 #include "catalog/table_store.h"
@@ -25,13 +24,10 @@ metadata_files(const CatalogRelation *relation, const TableMetadata *table)
 static TableMetadata *
 adopt_file(CatalogRelation *relation, const char *file)
 {
-	TableMetadata *table;
+	TableMetadata *table = table_metadata_from_json(relation_read_file(relation, file));
 
-	/* First, so that a file that is found is no longer about to be deleted. */
-	deletions_cancel(list_make1(unconstify(char *, file)));
-	table = table_metadata_from_json(relation_read_file(relation, file));
-	deletions_cancel(metadata_files(relation, table));
 	relation_place(relation, table_placement(table), NULL);
+	relation_keep_files(relation, metadata_files(relation, table));
 	relation->head = table_metadata_head(table);
 	return table;
 }

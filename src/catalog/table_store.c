@@ -6,6 +6,7 @@
 
 #include "catalog/deletions.h"
 #include "catalog/history_rows.h"
+#include "catalog/places.h"
 #include "catalog/table_store.h"
 
 StringInfo
@@ -43,7 +44,10 @@ is_in_folder(const char *file, const char *folder)
 		   location_within(canonical, location_canonical(folder));
 }
 
-/* The log of a registered table is whatever its file said, and may name anybody's files. */
+/*
+ * The log of a registered table is whatever its file said, and may name anybody's files.  Unlike
+ * the location, write.metadata.path is not the table's alone: others may have their places in it.
+ */
 void
 table_release_files(const CatalogRelation *relation, const TableMetadata *table, const List *files)
 {
@@ -53,7 +57,8 @@ table_release_files(const CatalogRelation *relation, const TableMetadata *table,
 
 	foreach (cell, files)
 		if (is_in_folder(lfirst(cell), table->location) ||
-			is_in_folder(lfirst(cell), metadata_path))
+			(is_in_folder(lfirst(cell), metadata_path) &&
+			 !place_is_inside_other(relation, lfirst(cell))))
 			own = lappend(own, lfirst(cell));
 	if (own != NIL)
 		deletions_enqueue(relation->warehouse, relation->ident, own);

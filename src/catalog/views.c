@@ -61,6 +61,7 @@ view_register(Ident ident, const char *metadata_location)
 		view_metadata_from_json(relation_read_file(draft.relation, metadata_location));
 
 	relation_place(draft.relation, placement_of(view), NULL);
+	relation_keep_files(draft.relation, list_make1(unconstify(char *, metadata_location)));
 	draft.relation->head = view_metadata_text(view);
 	relation_store(draft, AUDIT_AS("REGISTER"));
 	return loaded(draft.relation);
