@@ -7,11 +7,137 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+
+#include "base/errors.h"
 #include "catalog/idempotency.h"
+#include "catalog/privileges.h"
+#include "catalog/relation_store.h"
+#include "catalog/tables.h"
+#include "catalog/views.h"
 
 /* Beyond the lifetime, for a last retry that is still on its way. */
 #define GRACE_MINUTES 5
 #define EXPIRY_BATCH 10000
+
+#define THE_KEY " WHERE key = $1 AND role = $2"
+
+static QueryArg
+arg_key(const char *key)
+{
+	return (QueryArg){UUIDOID, DirectFunctionCall1(uuid_in, CStringGetDatum(key)), false};
+}
+
+static QueryArg
+arg_hash(const StringInfoData *request)
+{
+	text *bytes = cstring_to_text_with_len(request->data, request->len);
+
+	return (QueryArg){BYTEAOID, DirectFunctionCall1(sha256_bytea, PointerGetDatum(bytes)), false};
+}
+
+bool
+idempotency_claim(const char *key, const StringInfoData *request)
+{
+	static Statement insert = {"INSERT INTO openhouse.idempotency_keys (key, role, request_hash) "
+							   "VALUES ($1, $2, $3) ON CONFLICT DO NOTHING"};
+	static Statement compare = {"SELECT request_hash = $3 FROM openhouse.idempotency_keys" THE_KEY
+								" FOR KEY SHARE"};
+	QueryArgs args = ARGS(arg_key(key), arg_role(GetUserId()), arg_hash(request));
+	Row *row = NULL;
+
+	/* Goes round again only if the key has expired between the two statements. */
+	while (row == NULL)
+	{
+		if (query_run(&insert, args) == 1)
+			return true;
+		row = query_row(&compare, args);
+	}
+	if (!row_bool(row, 0))
+		refuse(OH_INVALID, "idempotency key %s has been used for a different request", key);
+	return false;
+}
+
+void
+idempotency_record(const char *key, const RequestOutcome *outcome)
+{
+	static Statement text = {
+		"UPDATE openhouse.idempotency_keys SET sqlstate = $3, content = $4, staged = $5" THE_KEY};
+	static Statement reference = {
+		"UPDATE openhouse.idempotency_keys "
+		"SET relation_id = $3, warehouse = $4, metadata_location = $5" THE_KEY};
+	const CatalogRelation *relation = outcome->relation.relation;
+	const StringInfoData *metadata = outcome->relation.metadata;
+	const char *sqlstate = outcome->refusal != NULL ? unpack_sql_state(outcome->sqlstate) : NULL;
+	const char *content = outcome->refusal != NULL ? outcome->refusal : outcome->reply;
+
+	if (relation != NULL)
+		query_run(&reference,
+				  ARGS(arg_key(key), arg_role(GetUserId()), arg_int64(relation->id),
+					   arg_text(relation->warehouse->name), arg_text(relation->metadata_location)));
+	else if (metadata != NULL || content != NULL)
+		query_run(&text, ARGS(arg_key(key), arg_role(GetUserId()), arg_text(sqlstate),
+							  arg_text(metadata != NULL ? metadata->data : content),
+							  arg_bool(metadata != NULL)));
+}
+
+static StringInfo
+string_info(const char *text)
+{
+	StringInfo out = makeStringInfo();
+
+	appendStringInfoString(out, text);
+	return out;
+}
+
+/* By id, because the name may be another table's by now. */
+static LoadedRelation
+recall_relation(int64 id, const char *warehouse, const char *location)
+{
+	static Statement select = {
+		"SELECT kind, ident FROM openhouse.relations WHERE id = $1 FOR SHARE"};
+	CatalogRelation *gone = palloc0(sizeof(CatalogRelation));
+	const Row *row;
+
+	require_administrator();
+	row = query_row(&select, ARGS(arg_int64(id)));
+	if (row != NULL)
+		return row_char(row, 0) == KIND_TABLE ? table_load(row_ident(row, 1), false)
+											  : view_load(row_ident(row, 1));
+
+	gone->id = id;
+	gone->warehouse = warehouse_get(warehouse);
+	return (LoadedRelation){gone, string_info(json_text(relation_read_file(gone, location)))};
+}
+
+RequestOutcome
+idempotency_recall(const char *key)
+{
+	static Statement select = {
+		"SELECT sqlstate, content, staged, relation_id, warehouse, metadata_location "
+		"FROM openhouse.idempotency_keys" THE_KEY};
+	const Row *row = query_row(&select, ARGS(arg_key(key), arg_role(GetUserId())));
+	const char *state;
+	const char *content;
+
+	if (row == NULL)
+		elog(ERROR, "idempotency key %s has not been claimed", key);
+	state = row_text(row, 0);
+	content = row_text(row, 1);
+
+	if (state != NULL)
+		return (RequestOutcome){.sqlstate =
+									MAKE_SQLSTATE(state[0], state[1], state[2], state[3], state[4]),
+								.refusal = content};
+	if (row_bool(row, 2))
+		return (RequestOutcome){.relation = {NULL, string_info(content)}};
+	if (!row->nulls[3])
+		return (RequestOutcome){
+			.relation = recall_relation(row_int64(row, 3), row_text(row, 4), row_text(row, 5))};
+	return (RequestOutcome){.reply = content};
+}
 
 uint64
 idempotency_expire(void)

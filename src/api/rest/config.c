@@ -8,6 +8,7 @@
 #include "api/rest/request.h"
 #include "api/rest/rest.h"
 #include "base/json_write.h"
+#include "catalog/idempotency.h"
 #include "catalog/warehouses.h"
 
 /* Clients paste the prefix into their paths as it comes. */
@@ -59,5 +60,7 @@ rest_get_config(const HttpRequest *request, HttpResponse *response)
 	json_put_string(out, "namespace-separator", path_segment(LEVEL_SEPARATOR));
 	json_end_object(out);
 	put_endpoints(out);
+	json_put_string(out, "idempotency-key-lifetime",
+					psprintf("PT%dM", IDEMPOTENCY_LIFETIME_MINUTES));
 	json_end_object(out);
 }

@@ -84,6 +84,12 @@ choose_rule(const HttpRequest *request, const HttpFailure *failure)
 						 .type = status < 500 ? BAD_REQUEST : "InternalServerError"};
 }
 
+int
+rest_failure_status(const HttpRequest *request, int sqlstate)
+{
+	return choose_rule(request, &(HttpFailure){.sqlstate = sqlstate}).status;
+}
+
 void
 rest_render_failure(const HttpRequest *request, const HttpFailure *failure, HttpResponse *response)
 {

@@ -29,10 +29,24 @@ extern void rest_rename_relation(const HttpRequest *request, HttpResponse *respo
 extern void rest_create_table(const HttpRequest *request, HttpResponse *response);
 extern void rest_load_table(const HttpRequest *request, HttpResponse *response);
 extern void rest_commit_table(const HttpRequest *request, HttpResponse *response);
+extern void rest_commit_transaction(const HttpRequest *request, HttpResponse *response);
+extern void rest_register_table(const HttpRequest *request, HttpResponse *response);
+extern void rest_unregister_table(const HttpRequest *request, HttpResponse *response);
 extern void rest_drop_table(const HttpRequest *request, HttpResponse *response);
 extern void rest_report_metrics(const HttpRequest *request, HttpResponse *response);
 
+/* views.c */
+extern void rest_create_view(const HttpRequest *request, HttpResponse *response);
+extern void rest_load_view(const HttpRequest *request, HttpResponse *response);
+extern void rest_commit_view(const HttpRequest *request, HttpResponse *response);
+extern void rest_register_view(const HttpRequest *request, HttpResponse *response);
+extern void rest_drop_view(const HttpRequest *request, HttpResponse *response);
+
+/* replay.c */
+extern void rest_handle_once(const HttpRequest *request, HttpResponse *response);
+
 /* failures.c */
+extern int rest_failure_status(const HttpRequest *request, int sqlstate);
 extern void rest_render_failure(const HttpRequest *request, const HttpFailure *failure,
 								HttpResponse *response);
 

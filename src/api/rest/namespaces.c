@@ -9,22 +9,7 @@
 #include "api/rest/request.h"
 #include "base/errors.h"
 #include "base/json_write.h"
-#include "base/util.h"
 #include "catalog/namespaces.h"
-
-/* Whether percent-encoding each level could have given this text, and would have changed it. */
-static bool
-looks_encoded(const char *text)
-{
-	const char *escape = strchr(text, '%');
-
-	if (escape == NULL || text[strspn(text, URL_UNRESERVED LEVEL_SEPARATOR "%")] != '\0')
-		return false;
-	for (; escape != NULL; escape = strchr(escape + 1, '%'))
-		if (strspn(escape + 1, "0123456789ABCDEF") < 2)
-			return false;
-	return true;
-}
 
 /*
  * PyIceberg 0.12 encodes the levels of "parent" twice.  Its User-Agent can be replaced, and later
@@ -35,12 +20,11 @@ static Ident
 parent_of_list(const HttpRequest *request)
 {
 	const char *parent = rest_query(request, "parent");
-	const char *agent = strmap_get(request->headers, "user-agent");
 
 	if (parent == NULL)
 		return rest_path_warehouse(request);
-	if (looks_encoded(parent) && ((agent != NULL && starts_with(agent, "PyIceberg/0.12.")) ||
-								  !namespace_exists(rest_split_namespace(request, parent))))
+	if (rest_looks_encoded(parent) && (rest_client_overencodes(request) ||
+									   !namespace_exists(rest_split_namespace(request, parent))))
 		parent = url_decode(parent, strlen(parent));
 	return rest_split_namespace(request, parent);
 }

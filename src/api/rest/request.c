@@ -6,6 +6,7 @@
 
 #include "api/rest/request.h"
 #include "base/errors.h"
+#include "base/util.h"
 
 static Ident
 in_warehouse(const HttpRequest *request, const List *levels)
@@ -92,6 +93,27 @@ rest_query_flag(const HttpRequest *request, const char *name)
 	if (pg_strcasecmp(value, "true") != 0)
 		refuse(OH_INVALID, "\"%s\" must be true or false, not \"%s\"", name, excerpt(value));
 	return true;
+}
+
+bool
+rest_looks_encoded(const char *text)
+{
+	const char *escape = strchr(text, '%');
+
+	if (escape == NULL || text[strspn(text, URL_UNRESERVED LEVEL_SEPARATOR "%")] != '\0')
+		return false;
+	for (; escape != NULL; escape = strchr(escape + 1, '%'))
+		if (strspn(escape + 1, "0123456789ABCDEF") < 2)
+			return false;
+	return true;
+}
+
+bool
+rest_client_overencodes(const HttpRequest *request)
+{
+	const char *agent = strmap_get(request->headers, "user-agent");
+
+	return agent != NULL && starts_with(agent, "PyIceberg/0.12.");
 }
 
 const Json *

@@ -29,6 +29,12 @@ extern Ident rest_json_relation(const HttpRequest *request, const Json *identifi
 extern const char *rest_query(const HttpRequest *request, const char *name);
 extern bool rest_query_flag(const HttpRequest *request, const char *name);
 
+/* Whether percent-encoding each level could have given this text, and would have changed it. */
+extern bool rest_looks_encoded(const char *text);
+
+/* Whether the client is known to percent-encode some names once too often. */
+extern bool rest_client_overencodes(const HttpRequest *request);
+
 /* Always an object. */
 extern const Json *rest_body(const HttpRequest *request);
 

@@ -14,6 +14,7 @@
 #define PREFIX "/v1/{prefix}"
 #define NAMESPACE PREFIX "/namespaces/{namespace}"
 #define TABLE NAMESPACE "/tables/{table}"
+#define VIEW NAMESPACE "/views/{view}"
 
 #define READS 0
 #define WRITES ROUTE_EXECUTOR
@@ -39,6 +40,18 @@ static const HttpRoute routes[] = {
 	{"DELETE", TABLE, rest_drop_table, 204, WRITES, KIND_TABLE},
 	{"POST", TABLE "/metrics", rest_report_metrics, 204, READS, KIND_TABLE},
 	{"POST", PREFIX "/tables/rename", rest_rename_relation, 204, WRITES, KIND_TABLE},
+	{"POST", PREFIX "/transactions/commit", rest_commit_transaction, 204, WRITES, KIND_TABLE},
+	{"POST", NAMESPACE "/register", rest_register_table, 200, WRITES, KIND_TABLE},
+	{"POST", TABLE "/unregister", rest_unregister_table, 200, WRITES, KIND_TABLE},
+
+	{"GET", NAMESPACE "/views", rest_list_relations, 200, READS, KIND_VIEW},
+	{"POST", NAMESPACE "/views", rest_create_view, 200, WRITES, KIND_VIEW},
+	{"GET", VIEW, rest_load_view, 200, READS, KIND_VIEW},
+	{"HEAD", VIEW, rest_relation_exists, 204, READS, KIND_VIEW},
+	{"POST", VIEW, rest_commit_view, 200, COMMITS, KIND_VIEW},
+	{"DELETE", VIEW, rest_drop_view, 204, WRITES, KIND_VIEW},
+	{"POST", PREFIX "/views/rename", rest_rename_relation, 204, WRITES, KIND_VIEW},
+	{"POST", NAMESPACE "/register-view", rest_register_view, 200, WRITES, KIND_VIEW},
 };
 
 const HttpApi rest_api = {
@@ -48,5 +61,6 @@ const HttpApi rest_api = {
 	.routes = routes,
 	.route_count = lengthof(routes),
 	.optional_segments = "/{prefix}",
+	.around = rest_handle_once,
 	.render_failure = rest_render_failure,
 };

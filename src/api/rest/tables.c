@@ -4,57 +4,11 @@
  */
 #include "postgres.h"
 
-#include "common/hashfn.h"
-
 #include "api/rest/handlers.h"
+#include "api/rest/reply.h"
 #include "api/rest/request.h"
 #include "base/errors.h"
-#include "base/json_write.h"
 #include "catalog/tables.h"
-
-/* All that decides a reply's content, apart from the metadata file.  It is part of the ETag. */
-typedef struct ReplyShape
-{
-	bool referenced_only;
-} ReplyShape;
-
-static const ReplyShape whole_table = {.referenced_only = false};
-
-/* The version would not do as a key: it repeats after a rollback, and in a table made anew. */
-static char *
-entity_tag(const CatalogRelation *table, ReplyShape shape)
-{
-	const char *location = table->metadata_location;
-	uint64 hash = hash_bytes_extended((const unsigned char *) location, (int) strlen(location), 0);
-
-	return psprintf("\"%016llx-%s\"", (unsigned long long) hash,
-					shape.referenced_only ? "refs" : "all");
-}
-
-/* Begins the reply's object, and leaves it open. */
-static void
-put_metadata(HttpResponse *response, LoadedRelation table, ReplyShape shape)
-{
-	StringInfo out = &response->body;
-
-	json_begin_object(out, NULL);
-	if (table.relation != NULL)
-	{
-		strmap_set(response->headers, "ETag", entity_tag(table.relation, shape));
-		json_put_string(out, "metadata-location", table.relation->metadata_location);
-	}
-	json_put_raw(out, "metadata", table.metadata->data, table.metadata->len);
-}
-
-/* The specification's LoadTableResult. */
-static void
-put_load_result(HttpResponse *response, LoadedRelation table, ReplyShape shape)
-{
-	put_metadata(response, table, shape);
-	json_begin_object(&response->body, "config");
-	json_end_object(&response->body);
-	json_end_object(&response->body);
-}
 
 static TableDefinition
 read_definition(const Json *body)
@@ -81,7 +35,7 @@ rest_create_table(const HttpRequest *request, HttpResponse *response)
 	LoadedRelation table =
 		definition.staged ? table_stage(ident, definition) : table_create(ident, definition);
 
-	put_load_result(response, table, whole_table);
+	rest_reply_to_change(request, response, table);
 }
 
 static ReplyShape
@@ -90,7 +44,7 @@ requested_shape(const HttpRequest *request)
 	const char *snapshots = rest_query(request, "snapshots");
 
 	if (snapshots == NULL || pg_strcasecmp(snapshots, "all") == 0)
-		return whole_table;
+		return WHOLE_RELATION;
 	if (pg_strcasecmp(snapshots, "refs") != 0)
 		refuse(OH_INVALID, "\"snapshots\" must be all or refs, not \"%s\"", excerpt(snapshots));
 	return (ReplyShape){.referenced_only = true};
@@ -108,7 +62,7 @@ answer_not_modified(const HttpRequest *request, HttpResponse *response, Ident id
 		return false;
 
 	/* A tag has quotes at its ends only, so a search copes with lists and with "W/". */
-	current = entity_tag(relation_load(KIND_TABLE, ident), shape);
+	current = rest_entity_tag(relation_load(KIND_TABLE, ident), shape);
 	if (strstr(held, current) == NULL && strcmp(held, "*") != 0)
 		return false;
 
@@ -124,28 +78,73 @@ rest_load_table(const HttpRequest *request, HttpResponse *response)
 	ReplyShape shape = requested_shape(request);
 
 	if (!answer_not_modified(request, response, ident, shape))
-		put_load_result(response, table_load(ident, shape.referenced_only), shape);
+		rest_reply_to_load(response, table_load(ident, shape.referenced_only), shape);
+}
+
+static TableCommit *
+read_commit(Ident ident, const Json *change)
+{
+	TableCommit *commit = palloc0(sizeof(TableCommit));
+
+	commit->ident = ident;
+	commit->requirements = json_opt_array(change, "requirements");
+	commit->updates = json_get_array(change, "updates");
+	return commit;
 }
 
 void
 rest_commit_table(const HttpRequest *request, HttpResponse *response)
 {
 	const Json *body = rest_body(request);
-	TableCommit commit = {0};
+	const TableCommit *commit = read_commit(rest_commit_target(request, body), body);
 
-	commit.ident = rest_commit_target(request, body);
-	commit.requirements = json_opt_array(body, "requirements");
-	commit.updates = json_get_array(body, "updates");
-	put_metadata(response, table_commit(&commit), whole_table);
-	json_end_object(&response->body);
+	rest_reply_to_change(request, response, table_commit(commit));
+}
+
+void
+rest_commit_transaction(const HttpRequest *request, HttpResponse *response)
+{
+	const Json *changes = json_get_array(rest_body(request), "table-changes");
+	List *commits = NIL;
+
+	if (json_count(changes) == 0)
+		refuse(OH_INVALID, "\"table-changes\" must have at least one item");
+	for (int i = 0; i < json_count(changes); i++)
+	{
+		const Json *change = json_as_object(json_item(changes, i), "table-changes");
+		Ident ident = rest_json_relation(request, json_get_object(change, "identifier"));
+
+		commits = lappend(commits, read_commit(ident, change));
+	}
+	table_commit_all(commits);
+}
+
+void
+rest_register_table(const HttpRequest *request, HttpResponse *response)
+{
+	const Json *body = rest_body(request);
+	Ident ident = ident_child(rest_path_namespace(request), json_get_string(body, "name"));
+	const char *location = json_get_string(body, "metadata-location");
+	bool overwrite = json_opt_bool(body, "overwrite", false);
+
+	rest_reply_to_change(request, response, table_register(ident, location, overwrite));
+}
+
+void
+rest_unregister_table(const HttpRequest *request, HttpResponse *response)
+{
+	rest_reply_to_change(request, response, table_unregister(rest_path_relation(request)));
 }
 
 void
 rest_drop_table(const HttpRequest *request, HttpResponse *response)
 {
-	/* Files are left either way, but a value that means neither must not drop the table. */
-	(void) rest_query_flag(request, "purgeRequested");
-	relation_drop(KIND_TABLE, rest_path_relation(request), false);
+	Ident ident = rest_path_relation(request);
+
+	if (rest_query_flag(request, "purgeRequested"))
+		table_purge(ident, false);
+	else
+		relation_drop(KIND_TABLE, ident, false);
 }
 
 /* Reports are acknowledged and not kept. */

@@ -1,0 +1,180 @@
+/*
+ * replay.c
+ *		The header Idempotency-Key: a request that is sent again gets its first answer.
+ *
+ * The handler runs in a subtransaction, so that a refusal can undo its work and still commit with
+ * the key.  Any other failure takes the key with it, and the request may then run again.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "utils/resowner.h"
+
+#include "api/rest/handlers.h"
+#include "api/rest/reply.h"
+#include "base/errors.h"
+#include "catalog/idempotency.h"
+
+#define UUID_SHAPE "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
+
+typedef struct Attempt
+{
+	const HttpRequest *request;
+	HttpResponse *response;
+	const char *key;
+	RequestOutcome outcome;
+} Attempt;
+
+/* The specification asks for version 7, but DuckDB sends version 4. */
+static bool
+is_uuid(const char *text)
+{
+	for (const char *shape = UUID_SHAPE; *shape != '\0'; shape++, text++)
+		if (*shape == '-' ? *text != '-' : !isxdigit((unsigned char) *text))
+			return false;
+	return *text == '\0';
+}
+
+/* Each part but the last ends in a NUL, which none holds. */
+static StringInfo
+describe(const HttpRequest *request)
+{
+	StringInfo out = makeStringInfo();
+	ListCell *cell;
+
+	appendStringInfo(out, "%s %d %s%c", request->method, list_length(request->query), request->path,
+					 '\0');
+	foreach (cell, request->query)
+	{
+		const StrMapEntry *parameter = lfirst(cell);
+
+		appendStringInfo(out, "%s%c%s%c", parameter->key, '\0', (const char *) parameter->value,
+						 '\0');
+	}
+	appendBinaryStringInfo(out, request->body, (int) request->body_length);
+	return out;
+}
+
+/* Returns the error of a step that is refused with a 4xx, having undone it.  Others pass. */
+static ErrorData *
+try_step(void (*step)(Attempt *), Attempt *attempt)
+{
+	MemoryContext context = CurrentMemoryContext;
+	ResourceOwner owner = CurrentResourceOwner;
+	ErrorData *volatile error = NULL;
+
+	BeginInternalSubTransaction(NULL);
+	MemoryContextSwitchTo(context);
+	PG_TRY();
+	{
+		step(attempt);
+		ReleaseCurrentSubTransaction();
+	}
+	PG_CATCH();
+	{
+		if (rest_failure_status(attempt->request, geterrcode()) >= 500)
+			PG_RE_THROW();
+		MemoryContextSwitchTo(context);
+		error = CopyErrorData();
+		FlushErrorState();
+		RollbackAndReleaseCurrentSubTransaction();
+	}
+	PG_END_TRY();
+	MemoryContextSwitchTo(context);
+	CurrentResourceOwner = owner;
+	return error;
+}
+
+static const char *
+error_text(const ErrorData *error)
+{
+	return error->detail != NULL ? psprintf("%s: %s", error->message, error->detail)
+								 : error->message;
+}
+
+static void
+answer_failure(const Attempt *attempt, HttpFailure failure)
+{
+	attempt->response->headers = strmap_new();
+	resetStringInfo(&attempt->response->body);
+	rest_render_failure(attempt->request, &failure, attempt->response);
+}
+
+static void
+answer_refusal(const Attempt *attempt)
+{
+	answer_failure(attempt, (HttpFailure){.sqlstate = attempt->outcome.sqlstate,
+										  .message = attempt->outcome.refusal});
+}
+
+static void
+run_handler(Attempt *attempt)
+{
+	const StringInfoData *body = &attempt->response->body;
+
+	attempt->outcome.relation = rest_run_handler(attempt->request, attempt->response);
+	if (attempt->outcome.relation.metadata == NULL && body->len > 0)
+		attempt->outcome.reply = body->data;
+}
+
+static void
+answer_first(Attempt *attempt)
+{
+	ErrorData *error = try_step(run_handler, attempt);
+
+	/* Not final, as a grant can change it; nor should those without privileges leave rows. */
+	if (error != NULL && error->sqlerrcode == OH_FORBIDDEN)
+		ReThrowError(error);
+	if (error != NULL)
+	{
+		attempt->outcome =
+			(RequestOutcome){.sqlstate = error->sqlerrcode, .refusal = error_text(error)};
+		answer_refusal(attempt);
+	}
+	idempotency_record(attempt->key, &attempt->outcome);
+}
+
+static void
+recall(Attempt *attempt)
+{
+	attempt->outcome = idempotency_recall(attempt->key);
+}
+
+static void
+answer_again(Attempt *attempt)
+{
+	const ErrorData *error = try_step(recall, attempt);
+	const RequestOutcome *outcome = &attempt->outcome;
+
+	/* A 4xx would have the client delete the files of a commit that has landed. */
+	if (error != NULL)
+		answer_failure(attempt,
+					   (HttpFailure){
+						   .status = 500,
+						   .outcome_unknown = true,
+						   .message = psprintf(
+							   "the request has taken effect, but its reply cannot be repeated: %s",
+							   error_text(error)),
+					   });
+	else if (outcome->refusal != NULL)
+		answer_refusal(attempt);
+	else if (outcome->relation.metadata != NULL)
+		rest_reply_to_change(attempt->request, attempt->response, outcome->relation);
+	else if (outcome->reply != NULL)
+		appendStringInfoString(&attempt->response->body, outcome->reply);
+}
+
+void
+rest_handle_once(const HttpRequest *request, HttpResponse *response)
+{
+	Attempt attempt = {request, response, strmap_get(request->headers, "idempotency-key")};
+
+	if (attempt.key == NULL || !(request->route->flags & ROUTE_EXECUTOR))
+		request->route->handler(request, response);
+	else if (!is_uuid(attempt.key))
+		refuse(OH_INVALID, "Idempotency-Key must be a UUID, not \"%s\"", excerpt(attempt.key));
+	else if (idempotency_claim(attempt.key, describe(request)))
+		answer_first(&attempt);
+	else
+		answer_again(&attempt);
+}

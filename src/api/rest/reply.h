@@ -1,0 +1,31 @@
+/*
+ * reply.h
+ *		Replies that carry the metadata of a table or view.
+ */
+#ifndef OH_API_REST_REPLY_H
+#define OH_API_REST_REPLY_H
+
+#include "catalog/relations.h"
+#include "server/http.h"
+
+/* All that decides a reply's content, apart from the metadata file.  It is part of the ETag. */
+typedef struct ReplyShape
+{
+	bool referenced_only;
+} ReplyShape;
+
+#define WHOLE_RELATION ((ReplyShape){.referenced_only = false})
+
+extern char *rest_entity_tag(const CatalogRelation *relation, ReplyShape shape);
+
+/* The specification's LoadTableResult or LoadViewResult. */
+extern void rest_reply_to_load(HttpResponse *response, LoadedRelation loaded, ReplyShape shape);
+
+/* What the request's route answers with.  It can be made again from the relation alone. */
+extern void rest_reply_to_change(const HttpRequest *request, HttpResponse *response,
+								 LoadedRelation changed);
+
+/* Run the route's handler.  Returns what that gave to rest_reply_to_change(), or zeroes. */
+extern LoadedRelation rest_run_handler(const HttpRequest *request, HttpResponse *response);
+
+#endif
