@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.rest import SCHEMA, Tables, append, column, refused, set_properties, struct
+from support.rest import Views, replace_query, view_version, SCHEMA, Tables, append, column, refused, set_properties, struct
 from support.server import wait_for
 
 MISSING_SOURCE = {"source-id": 9, "name": "p", "transform": "identity"}
@@ -50,12 +50,15 @@ def expand(tables, path):
 
 
 @pytest.mark.parametrize(
-    "path", ["/namespaces", "{N}/properties", "{N}/tables", "{T}", "{T}/metrics", "/tables/rename"]
+    "path", ["/namespaces", "{N}/properties", "{N}/tables", "{T}", "{T}/metrics", "/tables/rename", "/transactions/commit", "{N}/register", "{N}/views", "{N}/views/v", "{N}/register-view", "/views/rename"]
 )
 def test_body_that_is_no_json_object(rest, tables, unchanged, path):
     deep = b'{"a":' + b"[" * 100_000
     for body in [b"", b"{", b"[]", b"null", b"{} {}", b'{"a":"\xff"}', b'{"a":"\\ud800"}', deep]:
-        assert "request body" in refused(rest.post(expand(tables, path), body), 400), body[:20]
+        response = rest.post(expand(tables, path), body)
+        is_json = body in [b"[]", b"null"]
+        kind = "IllegalArgumentException" if is_json and "view" in path else "BadRequestException"
+        assert "request body" in refused(response, 400, kind), body[:20]
 
 
 @pytest.mark.parametrize(
@@ -145,6 +148,8 @@ def every_request(tables):
     """A valid request to each route, in an order in which all would succeed."""
     spare = f"{tables.namespace}_spare"
     rename = {"source": tables.identifier("u"), "destination": tables.identifier("v")}
+    views = Views(tables.rest, tables.namespace)
+    view_rename = {"source": views.identifier("w"), "destination": views.identifier("x")}
     return [
         ("GET", "/config", None),
         ("GET", "/namespaces", None),
@@ -161,7 +166,16 @@ def every_request(tables):
         ("HEAD", tables.path("t"), None),
         ("POST", tables.path("t"), commit()),
         ("POST", f"{tables.path('t')}/metrics", {"report-type": "scan-report"}),
+        ("POST", "/transactions/commit", {"table-changes": [tables.change("t", [])]}),
+        ("POST", f"{tables.path('v')}/unregister", None),
         ("DELETE", tables.path("t"), None),
+        ("GET", views.path(), None),
+        ("POST", views.path(), table(name="w", view_version=view_version())),
+        ("GET", views.path("w"), None),
+        ("HEAD", views.path("w"), None),
+        ("POST", views.path("w"), {"updates": replace_query("SELECT 2")}),
+        ("POST", "/views/rename", view_rename),
+        ("DELETE", views.path("x"), None),
     ]
 
 
@@ -172,6 +186,9 @@ def assert_all_refused(client, tables, status, kind):
             response.expect(status)
         else:
             refused(response, status, kind)
+    for relations in [Tables(client, tables.namespace), Views(client, tables.namespace)]:
+        refused(relations.register("r", "/lake/00000.metadata.json"), status, kind)
+    refused(client.delete(f"{tables.path('t')}?purgeRequested=true"), status, kind)
 
 
 @pytest.mark.parametrize("token", [None, "not-a-token"])

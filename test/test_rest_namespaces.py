@@ -6,7 +6,7 @@ from urllib.parse import quote, urlsplit
 import pytest
 
 from support.client import segment
-from support.rest import SCHEMA, Tables, refused
+from support.rest import view_version, SCHEMA, Tables, refused
 
 
 def create(rest, *levels, prefix="", **properties):
@@ -28,6 +28,7 @@ def add_warehouse(server, db, name):
 def test_config(rest, query):
     config = rest.get(f"/config{query}").expect()
     assert config["defaults"] == {}
+    assert config["idempotency-key-lifetime"] == "PT30M"
     assert config["overrides"] == {"prefix": "oh", "namespace-separator": "%1F"}
     assert "HEAD /v1/{prefix}/namespaces/{namespace}/tables/{table}" in config["endpoints"]
 
@@ -35,10 +36,11 @@ def test_config(rest, query):
 def test_every_endpoint_is_served_and_checks_its_warehouse(rest):
     identifier = {"namespace": ["n"], "name": "t"}
     body = identifier | {"source": identifier, "destination": identifier}
-    body |= {"schema": SCHEMA, "updates": []}
+    body |= {"schema": SCHEMA, "updates": [], "view-version": view_version()}
+    body |= {"metadata-location": "/f", "table-changes": [{"identifier": identifier, "updates": []}]}
     for endpoint in rest.get("/config").expect()["endpoints"]:
         method, template = endpoint.split(" /v1")
-        path = template.format(prefix="nowhere", namespace="n", table="t")
+        path = template.format(prefix="nowhere", namespace="n", table="t", view="v")
         sent = {} if path.endswith("/properties") else body
         response = rest.request(method, path, sent if method == "POST" else None)
         if method == "HEAD":

@@ -3,11 +3,10 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
-from support.rest import SCHEMA, Tables, append, column, refused, set_properties, struct
+from support.rest import SCHEMA, Tables, append, column, drain_deletions, local, refused, set_properties, staged_updates, stored, struct
 
 ASSERT_CREATE = [{"type": "assert-create"}]
 V3 = {"properties": {"format-version": "3"}}
@@ -22,10 +21,6 @@ def tables(rest, namespace):
 def created(tables):
     """The reply that made table "t"."""
     return tables.create("t").expect()
-
-
-def local(location):
-    return Path(location.removeprefix("file://"))
 
 
 def main_is(snapshot_id):
@@ -114,17 +109,7 @@ def test_staged_create(rest, tables, version):
     assert list(local(staged["location"]).joinpath("metadata").iterdir()) == []
     rest.head(tables.path("t")).expect(404)
 
-    updates = [
-        {"action": "assign-uuid", "uuid": staged["table-uuid"]},
-        {"action": "upgrade-format-version", "format-version": staged["format-version"]},
-        {"action": "add-schema", "schema": staged["schemas"][0]},
-        {"action": "set-current-schema", "schema-id": -1},
-        {"action": "add-spec", "spec": staged["partition-specs"][0]},
-        {"action": "set-default-spec", "spec-id": -1},
-        {"action": "add-sort-order", "sort-order": staged["sort-orders"][0]},
-        {"action": "set-default-sort-order", "sort-order-id": -1},
-        {"action": "set-location", "location": staged["location"]},
-    ]
+    updates = staged_updates(staged)
     metadata = tables.commit("t", updates, ASSERT_CREATE).expect()["metadata"]
     assert (metadata["format-version"], metadata["table-uuid"]) == (version, staged["table-uuid"])
     message = refused(tables.commit("t", updates, ASSERT_CREATE), 409, "CommitFailedException")
@@ -187,6 +172,7 @@ def test_append_after_removing_main(tables, created):
 def test_large_removal(tables, created):
     tables.commit("t", append(1, 1) + append(2, 2)).expect()
     ids = [1, *range(2**62, 2**62 + 160_000)]
+    assert len(json.dumps(ids)) > 3 * 2**20
     reply = tables.commit("t", [{"action": "remove-snapshots", "snapshot-ids": ids}]).expect()
     assert snapshot_ids(reply) == [2]
 
@@ -264,19 +250,60 @@ def test_rename(rest, tables, created):
 
 
 @pytest.mark.parametrize("query", ["", "?purgeRequested=false", "?purgeRequested=False"])
-def test_drop_leaves_files(rest, tables, created, query):
+def test_drop_leaves_files(db, rest, tables, created, query):
     assert rest.delete(tables.path("t") + query).expect(204) is None
     assert tables.names() == []
+    drain_deletions(db)
     assert local(created["metadata-location"]).exists()
 
 
-@pytest.mark.parametrize("value", ["true", "True"])
-def test_purge_spares_the_table_that_had_the_name(rest, tables, created, value):
-    tables.rename("t", "t_old").expect(204)
-    tables.create("t").expect()
-    rest.delete(f"{tables.path('t')}?purgeRequested={value}").expect(204)
-    assert tables.names() == ["t_old"]
-    assert local(created["metadata-location"]).exists()
+@pytest.mark.parametrize(("value", "purged", "kept"), [("true", "t", "old"), ("True", "old", "t")])
+def test_purge_spares_the_table_that_shared_the_name(db, tables, created, value, purged, kept):
+    tables.rename("t", "old").expect(204)
+    first = {"old": created, "t": tables.create("t").expect()}
+    last = {name: tables.commit(name, append(1, 1)).expect() for name in first}
+    tables.drop(purged, f"?purgeRequested={value}").expect(204)
+    drain_deletions(db)
+    assert tables.names() == [kept]
+    for reply in [first, last]:
+        assert stored(reply[kept]) == reply[kept]["metadata"]
+        assert not local(reply[purged]["metadata-location"]).exists()
+
+
+def test_gzip_metadata_files(tables):
+    codec = "write.metadata.compression-codec"
+    zipped = tables.create("t", {"properties": {codec: "gzip"}}).expect()
+    plain = tables.commit("t", [set_properties(**{codec: "none"})]).expect()
+    assert re.search(r"/00000-[-\w]+\.gz\.metadata\.json$", zipped["metadata-location"])
+    assert re.search(r"/00001-[-\w]+\.metadata\.json$", plain["metadata-location"])
+    assert [stored(zipped), stored(plain)] == [zipped["metadata"], plain["metadata"]]
+    assert codec in refused(tables.commit("t", [set_properties(**{codec: "zip"})]), 400)
+
+
+def test_metadata_path(server, tables, created):
+    def move(folder):
+        return tables.commit("t", [set_properties(**{"write.metadata.path": f"{folder}/"})])
+
+    folder = server.warehouse / f"{tables.namespace}-metadata"
+    reply = move(folder).expect()
+    assert local(reply["metadata-location"]).parent == folder
+    assert stored(reply) == reply["metadata"]
+    refused(move(server.warehouse.with_name("outside")), 400)
+
+
+@pytest.mark.parametrize("delete", [False, True])
+def test_previous_versions_max(db, tables, delete):
+    properties = {
+        "write.metadata.previous-versions-max": "2",
+        "write.metadata.delete-after-commit.enabled": str(delete).lower(),
+    }
+    replies = [tables.create("t", {"properties": properties}).expect()]
+    replies += [tables.commit("t", [set_properties(n=str(n))]).expect() for n in range(4)]
+    files = [reply["metadata-location"] for reply in replies]
+    log = tables.load("t").expect()["metadata"]["metadata-log"]
+    assert [entry["metadata-file"] for entry in log] == files[2:4]
+    drain_deletions(db)
+    assert [local(file).exists() for file in files] == [not delete] * 2 + [True] * 3
 
 
 def test_metrics_report(rest, tables, created):
