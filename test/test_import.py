@@ -1,4 +1,4 @@
-"""Moving a whole catalog in, from Apache's reference server: over REST, and from its JDBC tables."""
+"""Moving a whole catalog in from Apache's reference server: over REST, and from its JDBC tables."""
 
 import contextlib
 import http.server

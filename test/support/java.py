@@ -3,6 +3,7 @@
 import fcntl
 import functools
 import hashlib
+import os
 import shutil
 import subprocess
 
@@ -16,7 +17,6 @@ QUICK = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 
 
 def _build(folder, pom, sources):
-    subprocess.run([CHECKOUT / "scripts" / "install-packages", "java"], check=True)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     jars = folder / "jars"
@@ -25,6 +25,13 @@ def _build(folder, pom, sources):
     options = ["-nowarn", "-proc:none", "-cp", jars.read_text(), "-d", folder / "classes"]
     subprocess.run(["javac", *options, *sources], check=True)
     (folder / "complete").touch()
+
+
+def _is_built(folder):
+    """The jars are in Maven's own repository, which may have been emptied since."""
+    if not (folder / "complete").exists():
+        return False
+    return all(map(os.path.exists, (folder / "jars").read_text().split(":")))
 
 
 @functools.cache
@@ -36,7 +43,8 @@ def classpath():
     folder.parent.mkdir(parents=True, exist_ok=True)
     with (folder.parent / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (folder / "complete").exists():
+        subprocess.run([CHECKOUT / "scripts" / "install-packages", "java"], check=True)
+        if not _is_built(folder):
             _build(folder, pom, sources)
     return f"{folder / 'classes'}:{(folder / 'jars').read_text()}"
 
