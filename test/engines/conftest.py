@@ -3,31 +3,37 @@
 import os
 
 import pytest
-from pyspark.sql import SparkSession
 
-from cluster import LOOPBACK, WAREHOUSE
-from support import maven
+import support.duckdb
+import support.spark
+import support.trino
+from cluster import WAREHOUSE
 
-SPARK_RUNTIME = ("org.apache.iceberg", "iceberg-spark-runtime-4.1_2.13", "1.12.0")
+
+def pytest_collection_modifyitems(config, items):
+    """Trino is a download of 750 MB, so CI goes without."""
+    if os.environ.get("CI"):
+        left_out = [item for item in items if "trino" in item.fixturenames]
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture(scope="session")
 def spark(shared_server, tmp_path_factory):
-    os.environ["SPARK_LOCAL_IP"] = LOOPBACK
-    settings = {
-        "spark.jars": str(maven.jar(*SPARK_RUNTIME)),
-        "spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
-        "spark.sql.catalog.oh": "org.apache.iceberg.spark.SparkCatalog",
-        "spark.sql.catalog.oh.type": "rest",
-        "spark.sql.catalog.oh.uri": f"{shared_server.url}/iceberg/",
-        "spark.sql.catalog.oh.warehouse": WAREHOUSE,
-        "spark.sql.catalog.oh.token": shared_server.token,
-        # The rest only makes Spark small and quick.
-        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-        "spark.sql.shuffle.partitions": "1",
-        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("spark")),
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-    }
-    with SparkSession.builder.master("local[1]").config(map=settings).getOrCreate() as session:
+    with support.spark.start(tmp_path_factory.mktemp("spark")) as session:
+        support.spark.attach(session, shared_server)
         yield session
+
+
+@pytest.fixture(scope="session")
+def duckdb(shared_server, tmp_path_factory):
+    with support.duckdb.start(tmp_path_factory.mktemp("duckdb")) as connection:
+        support.duckdb.attach(connection, shared_server)
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def trino(shared_server, tmp_path_factory):
+    catalogs = {WAREHOUSE: support.trino.catalog(shared_server)}
+    with support.trino.start(tmp_path_factory.mktemp("trino"), catalogs) as connection:
+        yield connection
