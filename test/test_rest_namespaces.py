@@ -1,12 +1,14 @@
 """Iceberg REST: config, prefixes, namespaces and paging."""
 
 import socket
+from unittest.mock import ANY
 from urllib.parse import quote, urlsplit
 
+import pyarrow
 import pytest
 
 from support.client import segment
-from support.rest import view_version, SCHEMA, Tables, refused
+from support.rest import SCHEMA, Tables, refused, view_version
 
 
 def create(rest, *levels, prefix="", **properties):
@@ -37,7 +39,10 @@ def test_every_endpoint_is_served_and_checks_its_warehouse(rest):
     identifier = {"namespace": ["n"], "name": "t"}
     body = identifier | {"source": identifier, "destination": identifier}
     body |= {"schema": SCHEMA, "updates": [], "view-version": view_version()}
-    body |= {"metadata-location": "/f", "table-changes": [{"identifier": identifier, "updates": []}]}
+    body |= {
+        "metadata-location": "/f",
+        "table-changes": [{"identifier": identifier, "updates": []}],
+    }
     for endpoint in rest.get("/config").expect()["endpoints"]:
         method, template = endpoint.split(" /v1")
         path = template.format(prefix="nowhere", namespace="n", table="t", view="v")
@@ -83,7 +88,7 @@ def test_uri_ending_in_a_slash(server, namespace):
 
 
 def test_life_of_a_namespace(rest):
-    expected = {"namespace": ["Life"], "properties": {"owner": "ops"}}
+    expected = {"namespace": ["Life"], "properties": {"owner": "ops", "location": ANY}}
     assert create(rest, "Life", owner="ops").expect() == expected
     assert rest.get("/namespaces/life").expect() == expected
     assert rest.head("/oh/namespaces/Life").expect(204) is None
@@ -111,6 +116,18 @@ def test_missing_namespace(rest, method, path, body):
     assert message == "Namespace does not exist: no.such"
 
 
+def test_location_is_where_new_tables_go(rest, catalog, namespace):
+    default = create(rest, namespace, "a b").expect()["properties"]["location"]
+    assert default.endswith(f"/{namespace}/a_b")
+    chosen = f"{default}-chosen"
+    assert create(rest, namespace, "c", location=chosen).expect()["properties"] == {
+        "location": chosen
+    }
+    for level, location in [("a b", default), ("c", chosen)]:
+        table = catalog.create_table((namespace, level, "t"), pyarrow.schema({"id": "int64"}))
+        assert table.location().startswith(f"{location}/t-")
+
+
 def test_properties(rest, namespace):
     path = f"/namespaces/{namespace}"
     first = {"updates": {"a": "1", "b": "2"}, "removals": None}
@@ -120,7 +137,7 @@ def test_properties(rest, namespace):
     assert changes == {"updated": [], "removed": ["a"], "missing": ["z"]}
     both = {"updates": {"b": "3"}, "removals": ["b"]}
     refused(rest.post(f"{path}/properties", both), 422, "UnprocessableEntityException")
-    assert rest.get(path).expect()["properties"] == {"b": "2"}
+    assert rest.get(path).expect()["properties"] == {"b": "2", "location": ANY}
 
 
 @pytest.mark.parametrize("content", ["table", "namespace"])
@@ -163,8 +180,8 @@ def test_unescaped_separator(server, rest, namespace, path):
 def test_a_dot_is_not_a_separator(rest):
     create(rest, "v2.raw", kind="flat").expect()
     create(rest, "v2", "raw", kind="nested").expect()
-    assert rest.get("/namespaces/v2.raw").expect()["properties"] == {"kind": "flat"}
-    assert rest.get("/namespaces/v2%1Fraw").expect()["properties"] == {"kind": "nested"}
+    assert rest.get("/namespaces/v2.raw").expect()["properties"]["kind"] == "flat"
+    assert rest.get("/namespaces/v2%1Fraw").expect()["properties"]["kind"] == "nested"
 
 
 def test_list_has_direct_children_only(rest, namespace):

@@ -12,6 +12,10 @@
 #include "catalog/namespaces.h"
 #include "catalog/privileges.h"
 
+/* Names in a default location are there for people.  The UUID is what makes it unique. */
+#define FOLDER_NAME_BYTES 48
+#define FOLDER_LEVELS 4
+
 #define SELECT_NAMESPACE                                                                           \
 	"SELECT id, ident, properties FROM openhouse.namespaces WHERE warehouse = $1 AND key = $2"
 
@@ -76,6 +80,47 @@ bool
 namespace_exists(Ident ident)
 {
 	return find(&for_reading, warehouse_load(ident.warehouse), ident) != NULL;
+}
+
+static bool
+is_safe_in_path(char c)
+{
+	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+		   c == '-';
+}
+
+static void
+append_folder(StringInfo path, const char *name)
+{
+	if (path->len == 0 || path->data[path->len - 1] != '/')
+		appendStringInfoChar(path, '/');
+	for (int i = 0; i < FOLDER_NAME_BYTES && name[i] != '\0'; i++)
+		appendStringInfoChar(path, is_safe_in_path(name[i]) ? name[i] : '_');
+}
+
+char *
+namespace_location(const Namespace *namespace)
+{
+	const char *chosen = strmap_get(namespace->properties, NAMESPACE_LOCATION);
+	StringInfo path;
+
+	if (chosen != NULL)
+		return pstrdup(chosen);
+	path = makeStringInfo();
+	appendStringInfoString(path, namespace->warehouse->location);
+	for (int i = 0; i < Min(list_length(namespace->ident.levels), FOLDER_LEVELS); i++)
+		append_folder(path, list_nth(namespace->ident.levels, i));
+	return path->data;
+}
+
+char *
+namespace_folder(const Namespace *namespace, const char *name)
+{
+	StringInfo path = makeStringInfo();
+
+	appendStringInfoString(path, namespace_location(namespace));
+	append_folder(path, name);
+	return path->data;
 }
 
 static void

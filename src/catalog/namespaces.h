@@ -32,6 +32,10 @@ extern Namespace *namespace_create(Ident ident, const StrMap *properties, bool i
 extern Namespace *namespace_load(Ident ident);
 extern bool namespace_exists(Ident ident);
 
+/* Where new tables and views go, and a folder there that is named after "name". */
+extern char *namespace_location(const Namespace *namespace);
+extern char *namespace_folder(const Namespace *namespace, const char *name);
+
 /* The children of a namespace, or of a warehouse if the identifier has no levels. */
 extern IdentPage namespace_list(Ident parent, PageRequest request);
 extern PropertyChanges namespace_update(Ident ident, const StrMap *updates, const List *removals);

@@ -14,10 +14,6 @@
 #include "iceberg/metadata_file.h"
 #include "iceberg/metadata_rules.h"
 
-/* Names in a default location are there for people.  The UUID is what makes it unique. */
-#define FOLDER_NAME_BYTES 48
-#define FOLDER_LEVELS 4
-
 #define GZIP_MAGIC "\x1F\x8B"
 
 static void
@@ -55,40 +51,11 @@ relation_store(Draft draft, const AuditNote *note)
 		check_name_is_free(draft);
 }
 
-static bool
-is_safe_in_path(char c)
-{
-	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
-		   c == '-';
-}
-
-static void
-append_folder(StringInfo path, const char *name)
-{
-	if (path->len == 0 || path->data[path->len - 1] != '/')
-		appendStringInfoChar(path, '/');
-	for (int i = 0; i < FOLDER_NAME_BYTES && name[i] != '\0'; i++)
-		appendStringInfoChar(path, is_safe_in_path(name[i]) ? name[i] : '_');
-}
-
 char *
 relation_default_location(Draft draft, const char *uuid)
 {
-	const Namespace *parent = draft.parent;
-	const char *chosen = strmap_get(parent->properties, NAMESPACE_LOCATION);
-	StringInfo path = makeStringInfo();
-
-	if (chosen != NULL)
-		appendStringInfoString(path, chosen);
-	else
-	{
-		appendStringInfoString(path, parent->warehouse->location);
-		for (int i = 0; i < Min(list_length(parent->ident.levels), FOLDER_LEVELS); i++)
-			append_folder(path, list_nth(parent->ident.levels, i));
-	}
-	append_folder(path, ident_name(draft.relation->ident));
-	appendStringInfo(path, "-%s", uuid);
-	return path->data;
+	return psprintf("%s-%s", namespace_folder(draft.parent, ident_name(draft.relation->ident)),
+					uuid);
 }
 
 /* write.data.path and its kin, but not a setting for a column that is called "path". */

@@ -46,12 +46,16 @@ rest_list_namespaces(const HttpRequest *request, HttpResponse *response)
 	json_end_object(out);
 }
 
+/* Trino 434 creates no table in a namespace that reports no location. */
 static void
 put_namespace(StringInfo out, const Namespace *found)
 {
+	StrMap *properties = strmap_copy(found->properties);
+
+	strmap_set(properties, NAMESPACE_LOCATION, namespace_location(found));
 	json_begin_object(out, NULL);
 	json_put_strings(out, "namespace", found->ident.levels);
-	strmap_write(out, "properties", found->properties);
+	strmap_write(out, "properties", properties);
 	json_end_object(out);
 }
 
