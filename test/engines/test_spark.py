@@ -117,7 +117,8 @@ def test_replace_table_with_other_column_types(sql, table):
 def test_merge(sql, table, mode):
     sql(f"ALTER TABLE {table} SET TBLPROPERTIES ('write.merge.mode' = '{mode}')")
     sql(
-        f"MERGE INTO {table} t USING (VALUES (1, NULL), (2, 'z'), (3, 'c')) s(id, data)"
+        f"MERGE INTO {table} t"
+        " USING (SELECT * FROM VALUES (1, NULL), (2, 'z'), (3, 'c') AS v(id, data)) s"
         " ON t.id = s.id WHEN MATCHED AND s.data IS NULL THEN DELETE"
         " WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
     )
@@ -169,7 +170,9 @@ def test_partition_evolution(sql, namespace, version):
     for number, change in enumerate(changes, 1):
         sql(f"ALTER TABLE {table} {change}")
         sql(f"INSERT INTO {table} VALUES ({number}, 'a')")
-    assert sql(f"SELECT id, _spec_id FROM {table} WHERE data = 'a'") == [(n, n) for n in range(1, 5)]
+    assert sql(f"SELECT id, _spec_id FROM {table} WHERE data = 'a'") == [
+        (n, n) for n in range(1, 5)
+    ]
 
 
 def test_expire_snapshots(sql, table, namespace):

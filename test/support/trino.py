@@ -70,6 +70,8 @@ def configure(folder, home, port, catalogs):
         "http-server.log.enabled": "false",
         "discovery.uri": f"http://{LOOPBACK}:{port}",
         "plugin.dir": folder / "plugin",
+        # Otherwise the node announces its catalogs late, and a first query may find no node.
+        "catalog.management": "dynamic",
     }
     write_properties(folder / "etc" / "config.properties", settings)
 
