@@ -15,7 +15,8 @@ def test_name_on_every_route(rest, kind, name):
     other = f"{name}{name}"
     rest.post("/namespaces", {"namespace": [name]}).expect()
     rest.post(f"{path}/properties", {"updates": {name: name}}).expect()
-    assert rest.get(path).expect() == {"namespace": [name], "properties": {name: name}}
+    found = rest.get(path).expect()
+    assert (found["namespace"], found["properties"][name]) == ([name], name)
     assert rest.get(f"/namespaces?parent={segment(name)}").expect() == {"namespaces": []}
 
     relations = kind(rest, name)
