@@ -5,7 +5,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.rest import Views, replace_query, view_version, SCHEMA, Tables, append, column, refused, set_properties, struct
+from support.rest import (
+    SCHEMA,
+    Tables,
+    Views,
+    append,
+    column,
+    refused,
+    replace_query,
+    set_properties,
+    struct,
+    view_version,
+)
 from support.server import wait_for
 
 MISSING_SOURCE = {"source-id": 9, "name": "p", "transform": "identity"}
@@ -50,7 +61,21 @@ def expand(tables, path):
 
 
 @pytest.mark.parametrize(
-    "path", ["/namespaces", "{N}/properties", "{N}/tables", "{T}", "{T}/metrics", "/tables/rename", "/transactions/commit", "{N}/register", "{N}/views", "{N}/views/v", "{N}/register-view", "/views/rename"]
+    "path",
+    [
+        "/namespaces",
+        "{N}/properties",
+        "{N}/tables",
+        "{T}",
+        "{T}/metrics",
+        "/tables/rename",
+        "/transactions/commit",
+        "{N}/register",
+        "{N}/views",
+        "{N}/views/v",
+        "{N}/register-view",
+        "/views/rename",
+    ],
 )
 def test_body_that_is_no_json_object(rest, tables, unchanged, path):
     deep = b'{"a":' + b"[" * 100_000

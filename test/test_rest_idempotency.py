@@ -7,7 +7,16 @@ from dataclasses import dataclass
 import pytest
 
 from support.client import Client
-from support.rest import Tables, Views, append, drain_deletions, local, refused, replace_query, set_properties
+from support.rest import (
+    Tables,
+    Views,
+    append,
+    drain_deletions,
+    local,
+    refused,
+    replace_query,
+    set_properties,
+)
 from support.server import wait_for
 
 

@@ -5,7 +5,22 @@ import pytest
 from support.client import segment
 from support.rest import Tables, Views, set_properties
 
-NAMES = ["a.b", "a b", "a+b", "a/b", 'a"b', "a'b", "a\\b", "a%20b", "#?&=", "注文", "طلبات", "🧊", "views", "unregister"]
+NAMES = [
+    "a.b",
+    "a b",
+    "a+b",
+    "a/b",
+    'a"b',
+    "a'b",
+    "a\\b",
+    "a%20b",
+    "#?&=",
+    "注文",
+    "طلبات",
+    "🧊",
+    "views",
+    "unregister",
+]
 
 
 @pytest.mark.parametrize("kind", [Tables, Views])

@@ -32,7 +32,9 @@ def old_v1(folder):
         "schema": SCHEMA,
         "partition-spec": [{"name": "id", "transform": "identity", "source-id": 1}],
         "current-snapshot-id": 5,
-        "snapshots": [{"snapshot-id": 5, "timestamp-ms": 1_500_000_000_000, "manifests": ["/m.avro"]}],
+        "snapshots": [
+            {"snapshot-id": 5, "timestamp-ms": 1_500_000_000_000, "manifests": ["/m.avro"]}
+        ],
     }
 
 

@@ -6,7 +6,19 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.rest import SCHEMA, Tables, append, column, drain_deletions, local, refused, set_properties, staged_updates, stored, struct
+from support.rest import (
+    SCHEMA,
+    Tables,
+    append,
+    column,
+    drain_deletions,
+    local,
+    refused,
+    set_properties,
+    staged_updates,
+    stored,
+    struct,
+)
 
 ASSERT_CREATE = [{"type": "assert-create"}]
 V3 = {"properties": {"format-version": "3"}}

@@ -4,7 +4,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.rest import Tables, append, drain_deletions, local, refused, set_properties, staged_updates
+from support.rest import (
+    Tables,
+    append,
+    drain_deletions,
+    local,
+    refused,
+    set_properties,
+    staged_updates,
+)
 
 ASSERT_CREATE = [{"type": "assert-create"}]
 STALE = [{"type": "assert-current-schema-id", "current-schema-id": 9}]
@@ -41,7 +49,11 @@ def creation(tables, name):
 
 
 def test_all_land(tables):
-    changes = [tables.change("b", append(2, 1)), creation(tables, "c"), tables.change("a", append(1, 1))]
+    changes = [
+        tables.change("b", append(2, 1)),
+        creation(tables, "c"),
+        tables.change("a", append(1, 1)),
+    ]
     assert tables.transact(*changes).expect(204) is None
     current = [tables.load(name).expect()["metadata"]["current-snapshot-id"] for name in "abc"]
     assert current == [1, 2, 3]

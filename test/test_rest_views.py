@@ -4,7 +4,17 @@ import pytest
 from pyiceberg.schema import Schema
 from pyiceberg.view.metadata import ViewVersion
 
-from support.rest import SCHEMA, Tables, Views, column, refused, replace_query, stored, struct, view_version
+from support.rest import (
+    SCHEMA,
+    Tables,
+    Views,
+    column,
+    refused,
+    replace_query,
+    stored,
+    struct,
+    view_version,
+)
 
 
 @pytest.fixture
@@ -20,7 +30,11 @@ def created(views):
 
 def test_create_load_list_and_drop(rest, views):
     schema = struct(column(7, "id", "long"))
-    members = {"schema": schema, "view-version": view_version(schema_id=9), "properties": {"a": "b"}}
+    members = {
+        "schema": schema,
+        "view-version": view_version(schema_id=9),
+        "properties": {"a": "b"},
+    }
     created = views.create("v", members).expect()
     metadata = created["metadata"]
     assert metadata["schemas"] == [schema | {"schema-id": 0}]
@@ -40,7 +54,9 @@ def test_replace(views, created):
     def is_view(uuid):
         return [{"type": "assert-view-uuid", "uuid": uuid}]
 
-    response = views.commit("v", replace_query("SELECT 2"), is_view("0" * 8 + "-0000" * 3 + "-" + "0" * 12))
+    response = views.commit(
+        "v", replace_query("SELECT 2"), is_view("0" * 8 + "-0000" * 3 + "-" + "0" * 12)
+    )
     assert "view UUID does not match" in refused(response, 409, "CommitFailedException")
     same = is_view(created["metadata"]["view-uuid"])
     reply = views.commit("v", replace_query("SELECT 2"), same).expect()
@@ -54,7 +70,10 @@ def test_replace(views, created):
     [
         ({"view-version": None}, "view-version"),
         ({"schema": None}, "schema"),
-        ({"view-version": view_version(dialects=["trino", "trino"])}, "multiple queries for dialect"),
+        (
+            {"view-version": view_version(dialects=["trino", "trino"])},
+            "multiple queries for dialect",
+        ),
     ],
 )
 def test_bad_create(views, members, cause):
@@ -74,7 +93,12 @@ def test_tables_and_views_share_names_and_nothing_else(rest, views, created):
     ]:
         assert refused(response, 409, "AlreadyExistsException").startswith(start)
 
-    for response in [views.load("t"), views.commit("t", []), views.rename("t", "u"), views.drop("t")]:
+    for response in [
+        views.load("t"),
+        views.commit("t", []),
+        views.rename("t", "u"),
+        views.drop("t"),
+    ]:
         message = refused(response, 404, "NoSuchViewException")
         assert message.startswith(f"View does not exist: {views.namespace}.t")
     for response in [
