@@ -20,6 +20,7 @@ from support.rest import (
 from support.server import wait_for
 
 MISSING_SOURCE = {"source-id": 9, "name": "p", "transform": "identity"}
+QUOTED_NAN = struct(column(1, "x", "double", **{"write-default": "NaN"}))
 NAN_DEFAULT = struct(column(1, "x", "double", **{"write-default": float("nan")}))
 
 
@@ -117,6 +118,8 @@ def test_body_that_is_no_json_object(rest, tables, unchanged, path):
         ("{T}", commit({"action": "set-current-schema", "schema-id": "0"}), "schema-id"),
         ("{T}", commit({"action": "set-default-spec", "spec-id": 7}), "7"),
         ("{T}", commit(*append(2**63, 1)), "snapshot-id"),
+        ("{T}", commit(*append(1, 1, summary={"operation": "APPEND"})), '"APPEND"'),
+        ("{N}/tables", table(schema=QUOTED_NAN, properties={"format-version": "3"}), "default"),
         ("{T}", commit(requirements=[{"type": "assert-luck"}]), "assert-luck"),
         ("{T}/metrics", {}, "report-type"),
         ("/tables/rename", {"source": {"namespace": ["a"], "name": "t"}}, "destination"),

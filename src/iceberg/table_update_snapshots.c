@@ -85,6 +85,23 @@ snapshot_edit(TableBuilder *builder)
 	return edit;
 }
 
+/* Java takes any text, but PyIceberg could then no longer load the table. */
+static void
+check_operation(const IcebergSnapshot *snapshot)
+{
+	static const char *const known[] = {"append", "replace", "overwrite", "delete"};
+	const char *operation = strmap_get(snapshot->summary, "operation");
+
+	if (operation == NULL)
+		return;
+	for (size_t i = 0; i < lengthof(known); i++)
+		if (strcmp(operation, known[i]) == 0)
+			return;
+	refuse(OH_INVALID,
+		   "a snapshot's operation must be append, replace, overwrite or delete, not \"%s\"",
+		   excerpt(operation));
+}
+
 /* A stale number is a lost race, perhaps to a writer on another branch, and worth a retry. */
 static void
 take_sequence_number(TableMetadata *table, const IcebergSnapshot *snapshot)
@@ -140,6 +157,7 @@ update_add_snapshot(TableBuilder *builder, const Json *update)
 		refuse(OH_INVALID, "snapshot " INT64_FORMAT " already exists", snapshot->snapshot_id);
 	if (snapshot->manifest_list == NULL && table->format_version > 1)
 		refuse(OH_INVALID, "a snapshot must have \"manifest-list\" from v2 on");
+	check_operation(snapshot);
 	take_sequence_number(table, snapshot);
 	take_row_ids(table, snapshot);
 
