@@ -13,8 +13,6 @@
 #include "iceberg/partition_spec.h"
 #include "iceberg/sort_order.h"
 
-#define LAST_ADDED_ID (-1)
-
 struct LayoutKind
 {
 	const char *noun;

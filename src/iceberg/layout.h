@@ -13,6 +13,9 @@
 /* Each update of these lists searches them, so a commit may hold only so many. */
 #define MAX_LAYOUT_UPDATES 1000
 
+/* In an update, this id stands for the item that the same commit added last. */
+#define LAST_ADDED_ID (-1)
+
 typedef struct LayoutKind LayoutKind;
 
 extern const LayoutKind layout_schemas;
@@ -26,7 +29,7 @@ extern void layout_check_distinct(const LayoutKind *kind, const List *items);
 /* Give the item the id of its equal in the list; failing that, append it under a new id. */
 extern bool layout_add(const LayoutKind *kind, List **items, void *item);
 
-/* The id that a set-* update means by "id": -1 stands for the one last added. */
+/* The id that a set-* update means by "id", which may be LAST_ADDED_ID. */
 extern int32 layout_resolve(const LayoutKind *kind, int32 id, OptionalInt64 last_added);
 
 /* Whether any of the ids was there.  Refuses to remove the one in use. */

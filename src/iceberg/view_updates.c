@@ -15,7 +15,6 @@
 #include "iceberg/view_metadata.h"
 
 #define FIRST_VERSION_ID 1
-#define LAST_ADDED_ID (-1)
 #define HISTORY_SIZE "version.history.num-entries"
 #define DEFAULT_HISTORY_SIZE 10
 #define DROP_DIALECT_ALLOWED "replace.drop-dialect.allowed"
