@@ -131,8 +131,8 @@ is_base64(const char *text)
 	}
 }
 
-void
-encryption_key_put(StrMap *keys, const Json *json)
+static const char *
+copy_encryption_key(const Json *json)
 {
 	static const char *const known[] = {"key-id", "encrypted-key-metadata", "encrypted-by-id",
 										"properties", NULL};
@@ -146,7 +146,25 @@ encryption_key_put(StrMap *keys, const Json *json)
 	json_put_opt_string(out, "encrypted-by-id", json_opt_string(json, "encrypted-by-id"));
 	copy_properties(out, json);
 	end_copy(out, json, known);
-	strmap_set(keys, json_get_string(json, "key-id"), out->data);
+	return out->data;
+}
+
+void
+encryption_key_put(StrMap *keys, const Json *json)
+{
+	strmap_set(keys, json_get_string(json, "key-id"), copy_encryption_key(json));
+}
+
+bool
+encryption_key_add(StrMap *keys, const Json *json)
+{
+	const char *id = json_get_string(json, "key-id");
+	const char *text = copy_encryption_key(json);
+
+	if (strmap_get(keys, id) != NULL)
+		return false;
+	strmap_set(keys, id, text);
+	return true;
 }
 
 void

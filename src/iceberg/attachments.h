@@ -16,6 +16,9 @@ extern bool statistics_remove(StrMap *files, int64 snapshot_id); /* of either ki
 
 extern void encryption_key_put(StrMap *keys, const Json *json);
 
+/* Checks the key too, but keeps any other with its id, and then returns false. */
+extern bool encryption_key_add(StrMap *keys, const Json *json);
+
 extern void attachments_write(StringInfo out, const char *key, const StrMap *attachments);
 
 #endif

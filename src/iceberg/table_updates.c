@@ -100,12 +100,8 @@ update_remove_partition_statistics(TableBuilder *builder, const Json *update)
 static bool
 update_add_encryption_key(TableBuilder *builder, const Json *update)
 {
-	const Json *key = json_get_object(update, "encryption-key");
-
-	if (strmap_get(builder->table->encryption_keys, json_get_string(key, "key-id")) != NULL)
-		return false;
-	encryption_key_put(builder->table->encryption_keys, key);
-	return true;
+	return encryption_key_add(builder->table->encryption_keys,
+							  json_get_object(update, "encryption-key"));
 }
 
 static bool
