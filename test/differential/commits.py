@@ -21,6 +21,7 @@ class Commits:
     """A step is a method that returns a few updates, made to suit `self.metadata`."""
 
     STEPS = {}  # each method's name, and its weight
+    LAST_STEPS = ()  # these go at the end of their commit
     PROPERTIES = {
         "owner": ["ops", "", "größe\n"],
         "comment": ["a", "b"],
@@ -50,6 +51,7 @@ class Commits:
         self.metadata = metadata
         count = self.rng.choice([1, 1, 1, 1, 2, 2, 3])
         steps = self.rng.choices(list(self.STEPS), list(self.STEPS.values()), k=count)
+        steps.sort(key=lambda step: step in self.LAST_STEPS)
         updates = [item for step in dict.fromkeys(steps) for item in getattr(self, step)()]
         if self.chance(0.02):
             self.garble(self.rng.choice(updates))

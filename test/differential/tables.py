@@ -37,6 +37,9 @@ class TableCommits(Commits):
         "set_location": 2,
         "assign_uuid": 2,
     }
+    # The reference server lets a commit choose what it has just removed. It then cannot read the
+    # table, and retries for a minute and a half before it answers.
+    LAST_STEPS = ("remove_schemas", "remove_specs")
     PROPERTIES = Commits.PROPERTIES | {"write.metadata.previous-versions-max": ["0", "3", "20"]}
     BAD_PROPERTIES = [*Commits.BAD_PROPERTIES, {"write.metadata.previous-versions-max": "many"}]
 
