@@ -89,13 +89,6 @@ sort_order_validate(const SortOrder *order, const Schema *schema)
 		transform_bind(order->fields[i].transform, schema, order->fields[i].source_id, "sort");
 }
 
-void
-sort_order_validate_retired(const SortOrder *order, const Schema *schema)
-{
-	for (int i = 0; i < order->field_count; i++)
-		transform_bind_retired(order->fields[i].transform, schema, order->fields[i].source_id);
-}
-
 static bool
 field_equal(const SortField *a, const SortField *b)
 {

@@ -36,9 +36,6 @@ extern void sort_order_write(StringInfo out, const char *key, const SortOrder *o
 /* An order being added, and the default one, must fit the current schema. */
 extern void sort_order_validate(const SortOrder *order, const Schema *schema);
 
-/* The lesser test that readers put to every other order, whose columns may be gone. */
-extern void sort_order_validate_retired(const SortOrder *order, const Schema *schema);
-
 extern bool sort_order_equivalent(const SortOrder *a, const SortOrder *b); /* ignores order_id */
 
 /* A validated copy for a new table, to go with schema_with_fresh_ids().  NULL is unsorted. */

@@ -78,7 +78,7 @@ typedef struct Binding
 	int32 id;
 } Binding;
 
-/* Readers bind every spec and order to the current schema, not just the default ones. */
+/* Readers bind every spec to the current schema, but of the sort orders only the default. */
 static void
 bind_layout(const TableMetadata *table, const Schema *schema, volatile Binding *binding)
 {
@@ -96,13 +96,6 @@ bind_layout(const TableMetadata *table, const Schema *schema, volatile Binding *
 		spec = lfirst(cell);
 		*binding = (Binding){"partition spec", spec->spec_id};
 		partition_spec_validate_retired(spec, schema);
-	}
-	foreach (cell, table->sort_orders)
-	{
-		CHECK_FOR_INTERRUPTS();
-		order = lfirst(cell);
-		*binding = (Binding){"sort order", order->order_id};
-		sort_order_validate_retired(order, schema);
 	}
 }
 

@@ -29,3 +29,22 @@ def test_create_checks_previous_versions_max(rest, namespace, staged):
     response = rest.post(f"/namespaces/{namespace}/tables", body)
     assert response.status == 400
     assert PREVIOUS_VERSIONS_MAX.encode() in response.body
+
+
+def test_retired_sort_order_need_not_fit_the_schema(rest, namespace):
+    tables = f"/namespaces/{namespace}/tables"
+    field = {"source-id": 1, "transform": "hour", "direction": "asc", "null-order": "nulls-first"}
+    order = {"order-id": 1, "fields": [field]}
+    table = {"name": "t", "schema": struct(column(1, "at", "timestamp")), "write-order": order}
+    rest.post(tables, table).expect()
+    retype = [
+        update("add-schema", schema=struct(column(1, "at", "string"))),
+        update("set-current-schema", schema_id=-1),
+    ]
+    retire = [
+        update("add-sort-order", sort_order={"order-id": 0, "fields": []}),
+        update("set-default-sort-order", sort_order_id=-1),
+    ]
+    assert rest.post(f"{tables}/t", {"requirements": [], "updates": retype}).status == 400
+    rest.post(f"{tables}/t", {"requirements": [], "updates": retype + retire}).expect()
+    assert rest.get(f"{tables}/t").expect()["metadata"]["sort-orders"][0] == order
