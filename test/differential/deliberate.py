@@ -14,6 +14,7 @@ WE_REFUSE = {
     "format version 4": r"format version 4 is not supported",
     "unreadable data": r"existing data would be unreadable",
     "main as a tag": r'"main" must be a branch',
+    "number as a property": r'"owner" must be a string, not an integer',
     "bad previous-versions-max": r'property "write.metadata.previous-versions-max" must be',
 }
 
