@@ -63,7 +63,7 @@ SELECT set_order(2, 'day', 'desc', 'nulls-first');
 SELECT set_order(2, 'day', 'asc', 'nulls-last');
 SELECT set_order(2, 'DAY', 'ASC', 'nulls-first');
 
--- The default order needs its source. An older one may lose it, but not be left with an unfit one.
+-- The default order needs its source. An older one may lose it, or be left with an unfit one.
 SELECT set_schema('id long');
 SELECT set_order(1, 'identity', 'asc', 'nulls-first');
 SELECT set_schema('id long');
