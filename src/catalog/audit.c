@@ -17,6 +17,51 @@ typedef struct Change
 /* Set only while a catalog operation's own statement runs. */
 static const Change *current_change;
 
+/* Set only while an HTTP request runs. */
+static AuditRequest *current_request;
+static MemoryContext request_context;
+
+void
+audit_set_request(AuditRequest *request)
+{
+	current_request = request;
+	request_context = CurrentMemoryContext;
+}
+
+static const Ident *
+copy_ident(const Ident *ident)
+{
+	Ident *copy = palloc(sizeof(Ident));
+	List *levels = NIL;
+	ListCell *cell;
+
+	foreach (cell, ident->levels)
+		levels = lappend(levels, pstrdup(lfirst(cell)));
+	*copy = (Ident){ident->warehouse != NULL ? pstrdup(ident->warehouse) : NULL, levels};
+	return copy;
+}
+
+void
+audit_attempt(AuditAttempt attempt)
+{
+	MemoryContext previous;
+	AuditAttempt *known;
+
+	if (current_request == NULL)
+		return;
+	known = &current_request->attempt;
+	previous = MemoryContextSwitchTo(request_context);
+	if (attempt.operation != NULL)
+		known->operation = pstrdup(attempt.operation);
+	if (attempt.object_type != NULL)
+		known->object_type = pstrdup(attempt.object_type);
+	if (attempt.ident != NULL)
+		known->ident = copy_ident(attempt.ident);
+	if (attempt.branch_ref_name != NULL)
+		known->branch_ref_name = pstrdup(attempt.branch_ref_name);
+	MemoryContextSwitchTo(previous);
+}
+
 Row *
 audited_change(const AuditNote *note, Statement *query, QueryArgs args)
 {
