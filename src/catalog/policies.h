@@ -1,0 +1,30 @@
+/*
+ * policies.h
+ *		OpenHouse's policies of a table: retention, history, sharing, column tags, replication and
+ *		the state of its lock.
+ *
+ * "policies" is what a caller sent and "stored" is the table's present text; either may be NULL.
+ */
+#ifndef OH_CATALOG_POLICIES_H
+#define OH_CATALOG_POLICIES_H
+
+#include "iceberg/table_metadata.h"
+
+/*
+ * Check every rule against the table as it will be, and return the text to store, or NULL for
+ * none.  The same policies always give the same text, so strcmp() tells whether they changed.
+ * The stored lockState is kept, and an attempt to flip it is refused.
+ */
+extern const char *policies_validate(const Json *policies, const char *stored,
+									 const TableMetadata *table);
+
+/*
+ * What to validate when a table is replaced: members left out keep their stored value, and
+ * sharingEnabled always does.
+ */
+extern const Json *policies_carry_over(const Json *policies, const char *stored);
+
+/* Whether there is a destination to replicate to. */
+extern bool policies_replicate(const char *stored);
+
+#endif
