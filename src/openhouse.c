@@ -10,6 +10,7 @@
 #include "miscadmin.h"
 #include "utils/guc.h"
 
+#include "api/native/native.h"
 #include "api/rest/rest.h"
 #include "catalog/deletions.h"
 #include "catalog/idempotency.h"
@@ -46,7 +47,7 @@ typedef struct StringSetting
 	GucContext context;
 } StringSetting;
 
-static const HttpApi *const apis[] = {&rest_api, &health_api, NULL};
+static const HttpApi *const apis[] = {&rest_api, &native_api, &health_api, NULL};
 
 static bool
 expire_idempotency_keys(void)
@@ -130,6 +131,8 @@ define_settings(void)
 	}
 	DefineCustomBoolVariable("openhouse.rest_enabled", "Serves the Iceberg REST API.", NULL,
 							 &rest_enabled, true, PGC_SIGHUP, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable("openhouse.native_enabled", "Serves OpenHouse's own API.", NULL,
+							 &native_enabled, true, PGC_SIGHUP, 0, NULL, NULL, NULL);
 	DefineCustomBoolVariable("openhouse.maintenance_enabled",
 							 "Allows files to be deleted and periodic jobs to run.", NULL,
 							 &maintenance_enabled, true, PGC_SIGHUP, 0, NULL, NULL, NULL);

@@ -63,6 +63,11 @@ def rest(server):
 
 
 @pytest.fixture
+def native(server):
+    return server.native
+
+
+@pytest.fixture
 def catalog(server):
     return server.catalog()
 

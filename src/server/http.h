@@ -68,8 +68,9 @@ typedef struct HttpFailure
 typedef struct HttpApi
 {
 	const char *name;
-	const char *base;    /* "/iceberg"; may be empty */
-	const bool *enabled; /* the setting that switches it on; NULL for always */
+	const char *base;         /* "/iceberg"; may be empty */
+	const char *const *roots; /* if it is: the paths that are its own, up to a NULL */
+	const bool *enabled;      /* the setting that switches it on; NULL for always */
 	const HttpRoute *routes;
 	int route_count;
 

@@ -16,14 +16,30 @@ api_enabled(const HttpApi *api)
 	return api->enabled == NULL || *api->enabled;
 }
 
+static bool
+lies_under(const char *target, const char *root)
+{
+	/* strchr() also finds the terminator, for a target that is the root and no more. */
+	return starts_with(target, root) && strchr("/?", target[strlen(root)]) != NULL;
+}
+
+static bool
+owns(const HttpApi *api, const char *target)
+{
+	if (api->roots == NULL)
+		return lies_under(target, api->base);
+	for (const char *const *root = api->roots; *root != NULL; root++)
+		if (lies_under(target, *root))
+			return true;
+	return false;
+}
+
 const HttpApi *
 router_api_for(const char *target)
 {
 	const HttpApi *const *api = server_apis;
 
-	/* strchr() also finds the terminator, for a target that is the base and no more. */
-	while (api[1] != NULL && !(api_enabled(*api) && starts_with(target, (*api)->base) &&
-							   strchr("/?", target[strlen((*api)->base)]) != NULL))
+	while (api[1] != NULL && !(api_enabled(*api) && owns(*api, target)))
 		api++;
 	return *api;
 }

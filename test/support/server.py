@@ -43,6 +43,11 @@ class Server(Cluster):
         """An administrator's client for Iceberg REST paths, such as "/namespaces"."""
         return Client(f"{self.url}/iceberg/v1", self.token)
 
+    @property
+    def native(self):
+        """An administrator's client for OpenHouse's own paths, such as "/databases"."""
+        return Client(f"{self.url}/v1", self.token)
+
     def connect(self, dbname=DATABASE, user=SUPERUSER, autocommit=True, **options):
         variables = self.connection_variables()
         return psycopg.connect(

@@ -1,0 +1,45 @@
+/*
+ * native.c
+ *		The routes of OpenHouse's own API.
+ */
+#include "postgres.h"
+
+#include "api/native/handlers.h"
+#include "api/native/native.h"
+#include "catalog/relations.h"
+
+/* Without it, a request is for the default warehouse. */
+#define WAREHOUSE "/wh/{warehouse}"
+
+#define DATABASE "/databases/{databaseId}"
+#define TABLE DATABASE "/tables/{tableId}"
+#define VIEW DATABASE "/views/{viewId}"
+
+/* clang-format off */
+#define V1(method, path, ...) {method, WAREHOUSE "/v1" path, __VA_ARGS__}
+#define V2(method, path, ...) {method, WAREHOUSE "/v2" path, __VA_ARGS__}
+#define V0_V1(method, path, ...) {method, WAREHOUSE "/v0" path, __VA_ARGS__}, V1(method, path, __VA_ARGS__)
+/* clang-format on */
+
+#define READS 0
+#define WRITES ROUTE_EXECUTOR
+#define COMMITS (ROUTE_EXECUTOR | ROUTE_SERIAL)
+
+bool native_enabled = true;
+
+static const HttpRoute routes[] = {
+	V0_V1("GET", "/databases", native_list_databases, 200, READS),
+};
+
+static const char *const roots[] = {"/v0/databases", "/v1/databases", "/v2/databases", "/wh", NULL};
+
+const HttpApi native_api = {
+	.name = "native",
+	.base = "",
+	.roots = roots,
+	.enabled = &native_enabled,
+	.routes = routes,
+	.route_count = lengthof(routes),
+	.optional_segments = WAREHOUSE,
+	.render_failure = native_render_failure,
+};
