@@ -15,6 +15,7 @@
 #include "catalog/deletions.h"
 #include "catalog/idempotency.h"
 #include "catalog/maintenance.h"
+#include "catalog/mirror.h"
 #include "catalog/warehouses.h"
 #include "server/server.h"
 
@@ -47,6 +48,15 @@ typedef struct StringSetting
 	GucContext context;
 } StringSetting;
 
+typedef struct BoolSetting
+{
+	const char *name;
+	const char *description;
+	bool *variable;
+	bool initial;
+	GucContext context;
+} BoolSetting;
+
 static const HttpApi *const apis[] = {&rest_api, &native_api, &health_api, NULL};
 
 static bool
@@ -64,12 +74,21 @@ static const PeriodicJob jobs[] = {
 static const StringSetting string_settings[] = {
 	{"openhouse.warehouse", "Warehouse of identifiers that name none.", &warehouse_setting, "",
 	 PGC_USERSET},
+	{"openhouse.cluster_name", "Name of this catalog in OpenHouse's API.", &cluster_name_setting,
+	 "local-cluster", PGC_SIGHUP},
 	{"openhouse.database", "Database whose catalog is served over HTTP.", &server_settings.database,
 	 "postgres", PGC_POSTMASTER},
 	{"openhouse.listen_address", "Host name or IP address on which to listen for HTTP.",
 	 &server_settings.listen_address, "127.0.0.1", PGC_POSTMASTER},
 	{"openhouse.anonymous_role", "Role of HTTP requests that carry no token.",
 	 &server_settings.anonymous_role, "", PGC_SIGHUP},
+};
+
+static const BoolSetting bool_settings[] = {
+	{"openhouse.rest_enabled", "Serves the Iceberg REST API.", &rest_enabled, true, PGC_SIGHUP},
+	{"openhouse.native_enabled", "Serves OpenHouse's own API.", &native_enabled, true, PGC_SIGHUP},
+	{"openhouse.maintenance_enabled", "Allows files to be deleted and periodic jobs to run.",
+	 &maintenance_enabled, true, PGC_SIGHUP},
 };
 
 static const IntegerSetting integer_settings[] = {
@@ -129,13 +148,14 @@ define_settings(void)
 								setting->initial, setting->min, setting->max,
 								allowed_context(setting->context), setting->unit, NULL, NULL, NULL);
 	}
-	DefineCustomBoolVariable("openhouse.rest_enabled", "Serves the Iceberg REST API.", NULL,
-							 &rest_enabled, true, PGC_SIGHUP, 0, NULL, NULL, NULL);
-	DefineCustomBoolVariable("openhouse.native_enabled", "Serves OpenHouse's own API.", NULL,
-							 &native_enabled, true, PGC_SIGHUP, 0, NULL, NULL, NULL);
-	DefineCustomBoolVariable("openhouse.maintenance_enabled",
-							 "Allows files to be deleted and periodic jobs to run.", NULL,
-							 &maintenance_enabled, true, PGC_SIGHUP, 0, NULL, NULL, NULL);
+	for (size_t i = 0; i < lengthof(bool_settings); i++)
+	{
+		const BoolSetting *setting = &bool_settings[i];
+
+		DefineCustomBoolVariable(setting->name, setting->description, NULL, setting->variable,
+								 setting->initial, allowed_context(setting->context), 0, NULL, NULL,
+								 NULL);
+	}
 	MarkGUCPrefixReserved("openhouse");
 }
 

@@ -3,14 +3,20 @@ CREATE TABLE openhouse.relations (
     id bigint PRIMARY KEY DEFAULT nextval('openhouse.object_ids'),
     namespace_id bigint NOT NULL REFERENCES openhouse.namespaces,
     version bigint NOT NULL DEFAULT 1,
-    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    created_at timestamptz NOT NULL,
     updated_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     kind "char" NOT NULL, -- t: table, v: view
+    is_replica boolean NOT NULL,
+    is_replicated boolean NOT NULL,
+    is_mirrored boolean NOT NULL, -- see mirror.h
     warehouse text COLLATE "C" NOT NULL,
     key text COLLATE "C" NOT NULL, -- see ident_key()
     ident oh_ident NOT NULL,
     place text COLLATE "C" NOT NULL, -- the location, canonical and with a slash; see places.c
+    creator text NOT NULL,
     metadata_location text NOT NULL,
+    previous_location text,
+    policies json,
     head json NOT NULL, -- the metadata, without what openhouse.history holds
     UNIQUE (warehouse, key)
 ) WITH (fillfactor = 50);
@@ -45,7 +51,8 @@ $$;
 
 -- What the public views of tables and views are made from.
 CREATE VIEW openhouse.visible_relations AS
-SELECT id, kind, warehouse, shown AS ident, version, metadata_location, head, created_at, updated_at
+SELECT id, kind, warehouse, shown AS ident, version, metadata_location, head, creator, policies,
+       created_at, updated_at
 FROM openhouse.relations_shown
 WHERE (SELECT openhouse.is_administrator());
 

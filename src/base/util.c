@@ -25,6 +25,12 @@ timestamp_to_ms(TimestampTz timestamp)
 		   (int64) (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY * 1000;
 }
 
+TimestampTz
+ms_to_timestamp(int64 ms)
+{
+	return (ms - timestamp_to_ms(0)) * 1000;
+}
+
 void
 random_bytes(void *buffer, size_t length)
 {

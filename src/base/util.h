@@ -11,6 +11,7 @@
 /* Iceberg counts milliseconds from the Unix epoch. */
 extern int64 now_ms(void);
 extern int64 timestamp_to_ms(TimestampTz timestamp);
+extern TimestampTz ms_to_timestamp(int64 ms);
 
 extern void random_bytes(void *buffer, size_t length);
 extern char *random_uuid(void);

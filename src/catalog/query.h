@@ -45,6 +45,7 @@ extern QueryArg arg_bool(bool value);
 extern QueryArg arg_char(char value);
 extern QueryArg arg_int64(int64 value);
 extern QueryArg arg_opt_int64(OptionalInt64 value);
+extern QueryArg arg_ms(int64 ms); /* as timestamptz */
 extern QueryArg arg_role(Oid role);
 extern QueryArg arg_text(const char *value);
 extern QueryArg arg_json(const char *value);
@@ -62,6 +63,7 @@ typedef struct Row
 extern bool row_bool(const Row *row, int column);
 extern char row_char(const Row *row, int column);
 extern int64 row_int64(const Row *row, int column);
+extern int64 row_ms(const Row *row, int column); /* of a timestamptz */
 extern Oid row_oid(const Row *row, int column);
 extern char *row_text(const Row *row, int column); /* text or json; NULL for null */
 extern Ident row_ident(const Row *row, int column);

@@ -7,7 +7,9 @@
 #include "catalog/pg_type.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
+#include "utils/timestamp.h"
 
+#include "base/util.h"
 #include "catalog/query.h"
 
 QueryArg
@@ -32,6 +34,12 @@ QueryArg
 arg_opt_int64(OptionalInt64 value)
 {
 	return (QueryArg){INT8OID, Int64GetDatum(value.value), !value.present};
+}
+
+QueryArg
+arg_ms(int64 ms)
+{
+	return (QueryArg){TIMESTAMPTZOID, TimestampTzGetDatum(ms_to_timestamp(ms)), false};
 }
 
 QueryArg
@@ -100,6 +108,12 @@ int64
 row_int64(const Row *row, int column)
 {
 	return DatumGetInt64(required(row, column));
+}
+
+int64
+row_ms(const Row *row, int column)
+{
+	return timestamp_to_ms(DatumGetTimestampTz(required(row, column)));
 }
 
 Oid

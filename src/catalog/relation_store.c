@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
+
 #include "base/errors.h"
 #include "base/gzip.h"
 #include "base/util.h"
@@ -39,6 +41,8 @@ relation_draft(RelationKind kind, Ident ident, bool asserts_create)
 	draft.relation->kind = kind;
 	draft.relation->warehouse = draft.parent->warehouse;
 	draft.relation->ident = ident_child(draft.parent->ident, ident_name(ident));
+	draft.relation->traits.creator = GetUserNameFromId(GetUserId(), false);
+	draft.relation->traits.created_ms = now_ms();
 	check_name_is_free(draft);
 	return draft;
 }
@@ -100,6 +104,13 @@ relation_place(CatalogRelation *relation, Placement placement, const Placement *
 	}
 }
 
+static void
+point_at(CatalogRelation *relation, const char *file)
+{
+	relation->previous_location = relation->metadata_location;
+	relation->metadata_location = file;
+}
+
 static char *
 folder_of(const char *file)
 {
@@ -109,7 +120,7 @@ folder_of(const char *file)
 }
 
 void
-relation_write_file(CatalogRelation *relation, Placement placement, const StringInfoData *metadata)
+relation_name_file(CatalogRelation *relation, Placement placement)
 {
 	const char *file = metadata_file_name(placement.location, placement.properties,
 										  relation->metadata_location, relation->kind == KIND_VIEW);
@@ -118,10 +129,17 @@ relation_write_file(CatalogRelation *relation, Placement placement, const String
 	if (relation->metadata_location == NULL ||
 		strcmp(folder_of(file), folder_of(relation->metadata_location)) != 0)
 		storage_make_folder(&relation->warehouse->storage, folder_of(file));
+	point_at(relation, file);
+}
+
+void
+relation_write_file(const CatalogRelation *relation, const StringInfoData *metadata)
+{
+	const char *file = relation->metadata_location;
+
 	if (metadata_file_is_gzip(file))
 		metadata = gzip_compress(metadata->data, metadata->len);
 	storage_create_file(&relation->warehouse->storage, file, metadata->data, metadata->len);
-	relation->metadata_location = file;
 }
 
 static StringInfo
@@ -145,7 +163,7 @@ relation_read_file(CatalogRelation *relation, const char *file)
 	content = read_existing(relation, file);
 	if (starts_with(content->data, GZIP_MAGIC))
 		content = gzip_decompress(content->data, content->len, METADATA_FILE_MAX_BYTES, what);
-	relation->metadata_location = file;
+	point_at(relation, file);
 	return json_as_object(json_parse(content->data, content->len, what), what);
 }
 

@@ -2,10 +2,9 @@
  * relation_store.h
  *		The steps that tables and views share on their way into the registry.
  *
- * To create:	relation_draft(), relation_place(), relation_write_file(), relation_store()
- * To register: relation_draft(), relation_read_file(), relation_place(), relation_keep_files(),
- *				relation_store()
- * To commit:	relation_lock(), relation_place(), relation_write_file(), relation_swap()
+ * To create:	draft, place, name_file, write_file, store
+ * To register: draft, read_file, place, keep_files, store
+ * To commit:	relation_lock(), place, name_file, write_file, relation_swap()
  *
  * The caller sets the relation's head before the last step.
  */
@@ -39,8 +38,7 @@ extern char *relation_default_location(Draft draft, const char *uuid);
 extern void relation_place(CatalogRelation *relation, Placement placement, const Placement *before);
 
 /* These two set the relation's metadata_location. */
-extern void relation_write_file(CatalogRelation *relation, Placement placement,
-								const StringInfoData *metadata);
+extern void relation_name_file(CatalogRelation *relation, Placement placement);
 extern const Json *relation_read_file(CatalogRelation *relation, const char *file);
 
 /*
@@ -49,6 +47,7 @@ extern const Json *relation_read_file(CatalogRelation *relation, const char *fil
  */
 extern void relation_keep_files(const CatalogRelation *relation, const List *files);
 
+extern void relation_write_file(const CatalogRelation *relation, const StringInfoData *metadata);
 extern void relation_store(Draft draft, const AuditNote *note);
 
 #endif

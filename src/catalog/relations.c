@@ -11,10 +11,20 @@
 #include "catalog/history_rows.h"
 #include "catalog/privileges.h"
 #include "catalog/relations.h"
+#include "catalog/table_store.h"
 
 #define SELECT_RELATION                                                                            \
-	"SELECT id, kind, ident, version, metadata_location, head FROM openhouse.relations "           \
+	"SELECT id, kind, ident, version, metadata_location, head, previous_location, creator, "       \
+	"created_at, policies, is_replica, is_replicated, is_mirrored FROM openhouse.relations "       \
 	"WHERE warehouse = $1 AND key = $2"
+
+#define NEXT_VERSION                                                                               \
+	"version = $2 + 1, updated_at = clock_timestamp(), metadata_location = $3, "                   \
+	"previous_location = $4, head = $5"
+#define NEXT_VERSION_ARGS(relation)                                                                \
+	arg_int64((relation)->id), arg_int64((relation)->version),                                     \
+		arg_text((relation)->metadata_location), arg_text((relation)->previous_location),          \
+		arg_json((relation)->head)
 
 static Statement for_reading = {SELECT_RELATION};
 static Statement for_changing = {SELECT_RELATION " FOR NO KEY UPDATE"};
@@ -42,6 +52,15 @@ find(Statement *purpose, const Warehouse *warehouse, Ident ident, Snapshot snaps
 	relation->version = row_int64(row, 3);
 	relation->metadata_location = row_text(row, 4);
 	relation->head = row_text(row, 5);
+	relation->previous_location = row_text(row, 6);
+	relation->traits = (RelationTraits){
+		.creator = row_text(row, 7),
+		.created_ms = row_ms(row, 8),
+		.policies = row_text(row, 9),
+		.is_replica = row_bool(row, 10),
+		.is_replicated = row_bool(row, 11),
+		.is_mirrored = row_bool(row, 12),
+	};
 	return relation;
 }
 
@@ -138,15 +157,19 @@ bool
 relation_insert(CatalogRelation *relation, const Namespace *parent, const AuditNote *note)
 {
 	static Statement insert = {
-		"INSERT INTO openhouse.relations "
-		"(warehouse, namespace_id, kind, key, ident, metadata_location, head, place) "
-		"VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING RETURNING id, version"};
-	Row *row =
-		audited_change(note, &insert,
-					   ARGS(arg_text(parent->warehouse->name), arg_int64(parent->id),
-							arg_char((char) relation->kind), arg_text(ident_key(relation->ident)),
-							arg_ident(relation->ident), arg_text(relation->metadata_location),
-							arg_json(relation->head), arg_text(relation->new_place)));
+		"INSERT INTO openhouse.relations (warehouse, namespace_id, kind, key, ident, "
+		"metadata_location, head, place, creator, created_at, policies, is_replica, is_replicated, "
+		"is_mirrored) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) "
+		"ON CONFLICT DO NOTHING RETURNING id, version"};
+	const RelationTraits *traits = &relation->traits;
+	Row *row = audited_change(
+		note, &insert,
+		ARGS(arg_text(parent->warehouse->name), arg_int64(parent->id),
+			 arg_char((char) relation->kind), arg_text(ident_key(relation->ident)),
+			 arg_ident(relation->ident), arg_text(relation->metadata_location),
+			 arg_json(relation->head), arg_text(relation->new_place), arg_text(traits->creator),
+			 arg_ms(traits->created_ms), arg_json(traits->policies), arg_bool(traits->is_replica),
+			 arg_bool(traits->is_replicated), arg_bool(traits->is_mirrored)));
 
 	if (row == NULL)
 		return false;
@@ -158,14 +181,13 @@ relation_insert(CatalogRelation *relation, const Namespace *parent, const AuditN
 void
 relation_swap(CatalogRelation *relation, const AuditNote *note)
 {
-	static Statement swap = {"UPDATE openhouse.relations SET version = version + 1, "
-							 "metadata_location = $3, head = $4, place = coalesce($5, place), "
-							 "updated_at = clock_timestamp() "
-							 "WHERE id = $1 AND version = $2 RETURNING version"};
+	static Statement swap = {
+		"UPDATE openhouse.relations SET " NEXT_VERSION ", place = coalesce($6, place), "
+		"policies = $7, is_mirrored = $8 WHERE id = $1 AND version = $2 RETURNING version"};
 	Row *row = audited_change(note, &swap,
-							  ARGS(arg_int64(relation->id), arg_int64(relation->version),
-								   arg_text(relation->metadata_location), arg_json(relation->head),
-								   arg_text(relation->new_place)));
+							  ARGS(NEXT_VERSION_ARGS(relation), arg_text(relation->new_place),
+								   arg_json(relation->traits.policies),
+								   arg_bool(relation->traits.is_mirrored)));
 
 	if (row == NULL)
 		refuse(OH_CONFLICT, "%s %s was changed concurrently", kind_name(relation->kind),
@@ -175,18 +197,17 @@ relation_swap(CatalogRelation *relation, const AuditNote *note)
 
 /* UPDATE has no ON CONFLICT, so a name taken at the last moment shows as a unique violation. */
 static void
-store_name(const CatalogRelation *relation, const Namespace *parent, Ident ident)
+store_name(const CatalogRelation *relation, const Namespace *parent, Ident old)
 {
-	static Statement rename = {
-		"UPDATE openhouse.relations SET namespace_id = $2, key = $3, ident = $4, "
-		"version = version + 1, updated_at = clock_timestamp() WHERE id = $1"};
+	static Statement rename = {"UPDATE openhouse.relations SET " NEXT_VERSION ", "
+							   "namespace_id = $6, key = $7, ident = $8 WHERE id = $1"};
 	MemoryContext context = CurrentMemoryContext;
 
 	PG_TRY();
 	{
 		audited_change(AUDIT_AS("RENAME"), &rename,
-					   ARGS(arg_int64(relation->id), arg_int64(parent->id),
-							arg_text(ident_key(ident)), arg_ident(ident)));
+					   ARGS(NEXT_VERSION_ARGS(relation), arg_int64(parent->id),
+							arg_text(ident_key(relation->ident)), arg_ident(relation->ident)));
 	}
 	PG_CATCH();
 	{
@@ -195,7 +216,7 @@ store_name(const CatalogRelation *relation, const Namespace *parent, Ident ident
 		MemoryContextSwitchTo(context);
 		FlushErrorState();
 		refuse(OH_CONFLICT, "Cannot rename %s to %s. The name was taken concurrently",
-			   ident_dotted(relation->ident), ident_dotted(ident));
+			   ident_dotted(old), ident_dotted(relation->ident));
 	}
 	PG_END_TRY();
 }
@@ -203,7 +224,7 @@ store_name(const CatalogRelation *relation, const Namespace *parent, Ident ident
 void
 relation_rename(RelationKind kind, Ident source, Ident destination)
 {
-	const CatalogRelation *relation;
+	CatalogRelation *relation;
 	const CatalogRelation *holder;
 	const Namespace *parent;
 
@@ -221,7 +242,10 @@ relation_rename(RelationKind kind, Ident source, Ident destination)
 	if (holder != NULL && holder->id != relation->id)
 		refuse(OH_RELATION_EXISTS, "Cannot rename %s to %s. %s already exists",
 			   ident_dotted(source), ident_dotted(destination), kind_name(holder->kind));
-	store_name(relation, parent, destination);
+	relation->ident = destination;
+	if (relation->traits.is_mirrored)
+		table_rewrite(relation);
+	store_name(relation, parent, source);
 }
 
 Ident

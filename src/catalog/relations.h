@@ -15,6 +15,17 @@ typedef enum RelationKind
 	KIND_VIEW = 'v'
 } RelationKind;
 
+/* What the registry knows that Iceberg's metadata has no place for. */
+typedef struct RelationTraits
+{
+	const char *creator; /* the role's name at the time */
+	int64 created_ms;
+	const char *policies; /* JSON; NULL for none */
+	bool is_replica;
+	bool is_replicated;
+	bool is_mirrored; /* see mirror.h */
+} RelationTraits;
+
 typedef struct CatalogRelation
 {
 	int64 id;
@@ -22,9 +33,11 @@ typedef struct CatalogRelation
 	const Warehouse *warehouse;
 	Ident ident; /* with its warehouse, spelled as stored */
 	int64 version;
+	RelationTraits traits;
 	const char *metadata_location;
-	const char *head;      /* the metadata, without a table's history */
-	const char *new_place; /* to be stored; see places.h */
+	const char *previous_location; /* the metadata file before that, or NULL */
+	const char *head;              /* the metadata, without a table's history */
+	const char *new_place;         /* to be stored; see places.h */
 } CatalogRelation;
 
 /* What an operation answers with. */
@@ -59,7 +72,7 @@ extern void relation_refuse_name(RelationKind wanted, const CatalogRelation *hol
 extern bool relation_insert(CatalogRelation *relation, const Namespace *parent,
 							const AuditNote *note);
 
-/* Compare-and-swap: store the new location and head, and add 1 to the version. */
+/* Compare-and-swap: store the new location, head and traits, and add 1 to the version. */
 extern void relation_swap(CatalogRelation *relation, const AuditNote *note);
 
 extern void relation_delete(const CatalogRelation *relation, const AuditNote *note);

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "catalog/history_rows.h"
+#include "catalog/mirror.h"
 #include "catalog/privileges.h"
 #include "catalog/table_store.h"
 #include "catalog/tables.h"
@@ -28,6 +29,10 @@ adopt_file(CatalogRelation *relation, const char *file)
 
 	relation_place(relation, table_placement(table), NULL);
 	relation_keep_files(relation, metadata_files(relation, table));
+
+	/* The file is not ours, so what it says in reserved properties does not count. */
+	relation->traits.is_mirrored = false;
+	mirror_refresh(relation, table);
 	relation->head = table_metadata_head(table);
 	return table;
 }
@@ -77,14 +82,14 @@ table_unregister(Ident ident)
 bool
 table_purge(Ident ident, bool if_exists)
 {
-	const CatalogRelation *relation;
+	CatalogRelation *relation;
 	const TableMetadata *table;
 
 	require_administrator();
 	relation = (if_exists ? relation_lock_if_there : relation_lock)(KIND_TABLE, ident);
 	if (relation == NULL)
 		return false;
-	table = table_read_locked(relation);
+	table = table_edit_begin(relation).table;
 	table_release_files(relation, table, metadata_files(relation, table));
 	relation_delete(relation, AUDIT_AS("DELETE"));
 	return true;

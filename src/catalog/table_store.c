@@ -7,6 +7,7 @@
 #include "catalog/deletions.h"
 #include "catalog/history_rows.h"
 #include "catalog/places.h"
+#include "catalog/mirror.h"
 #include "catalog/table_store.h"
 
 StringInfo
@@ -18,21 +19,98 @@ table_document(const char *head, const TableHistory *history, bool referenced_on
 	return out;
 }
 
-TableMetadata *
-table_read_locked(const CatalogRelation *relation)
+AuditNote
+table_note(const char *operation, const TableMetadata *table, const TableChange *change)
 {
-	return table_metadata_from_head(relation->head, history_rows_read(relation->id, NULL));
+	if (operation == NULL)
+		operation = change->touches_snapshots ? "COMMIT" : "UPDATE";
+	return (AuditNote){
+		.operation = operation,
+		.snapshot_id = change->branch ? change->branch_snapshot_id : table->current_snapshot_id,
+		.branch_ref_name = change->branch,
+		.moved_branches = change->moved_branches,
+	};
 }
 
 LoadedRelation
-table_write(CatalogRelation *relation, const TableMetadata *table)
+table_write(CatalogRelation *relation, TableMetadata *table)
 {
 	StringInfo metadata;
 
+	relation_name_file(relation, table_placement(table));
+	mirror_refresh(relation, table);
 	relation->head = table_metadata_head(table);
 	metadata = table_document(relation->head, &table->history, false);
-	relation_write_file(relation, table_placement(table), metadata);
+	relation_write_file(relation, metadata);
 	return (LoadedRelation){relation, metadata};
+}
+
+LoadedRelation
+table_insert(Draft draft, TableMetadata *table, const AuditNote *note)
+{
+	LoadedRelation result;
+
+	relation_place(draft.relation, table_placement(table), NULL);
+	result = table_write(draft.relation, table);
+	relation_store(draft, note);
+	history_rows_store(draft.relation->id, &table->history);
+	return result;
+}
+
+TableEdit
+table_edit_begin(CatalogRelation *relation)
+{
+	TableMetadata *table =
+		table_metadata_from_head(relation->head, history_rows_read(relation->id, NULL));
+
+	return (TableEdit){relation, table,
+					   .before = {table->location, strmap_copy(table->properties)}};
+}
+
+void
+table_edit_apply(TableEdit *edit, const Json *updates)
+{
+	edit->change = table_metadata_update(edit->table, updates, edit->relation->metadata_location);
+	mirror_check_unchanged(edit->before.properties, edit->table->properties);
+}
+
+static LoadedRelation
+write_next_version(TableEdit *edit)
+{
+	CatalogRelation *relation = edit->relation;
+	LoadedRelation result;
+
+	if (!edit->change.changed)
+		edit->change.expired_metadata_files =
+			table_metadata_advance(edit->table, relation->metadata_location);
+	relation_place(relation, table_placement(edit->table), &edit->before);
+	result = table_write(relation, edit->table);
+	history_rows_store(relation->id, &edit->table->history);
+	table_release_files(relation, edit->table, edit->change.expired_metadata_files);
+	return result;
+}
+
+LoadedRelation
+table_edit_finish(TableEdit *edit, const AuditNote *note)
+{
+	CatalogRelation *relation = edit->relation;
+	LoadedRelation result = {relation};
+
+	if (edit->change.changed || (edit->traits_changed && relation->traits.is_mirrored))
+		result = write_next_version(edit);
+	else
+		result.metadata = table_document(relation->head, &edit->table->history, false);
+	if (edit->change.changed || edit->traits_changed)
+		relation_swap(relation, note);
+	return result;
+}
+
+void
+table_rewrite(CatalogRelation *relation)
+{
+	TableEdit edit = table_edit_begin(relation);
+
+	write_next_version(&edit);
 }
 
 static bool

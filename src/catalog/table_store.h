@@ -1,12 +1,22 @@
 /*
  * table_store.h
- *		What the operations on tables share.
+ *		What the operations on tables share.  None of it checks a privilege.
  */
 #ifndef OH_CATALOG_TABLE_STORE_H
 #define OH_CATALOG_TABLE_STORE_H
 
 #include "catalog/relation_store.h"
-#include "iceberg/table_metadata.h"
+#include "iceberg/table_commit.h"
+
+/* A commit in progress. */
+typedef struct TableEdit
+{
+	CatalogRelation *relation;
+	TableMetadata *table;
+	Placement before;
+	TableChange change;
+	bool traits_changed; /* for whoever changes relation->traits to set */
+} TableEdit;
 
 static inline Placement
 table_placement(const TableMetadata *table)
@@ -17,11 +27,21 @@ table_placement(const TableMetadata *table)
 extern StringInfo table_document(const char *head, const TableHistory *history,
 								 bool referenced_only);
 
-/* The relation's row must be locked. */
-extern TableMetadata *table_read_locked(const CatalogRelation *relation);
+/* With a NULL operation it is COMMIT or UPDATE, whichever the change calls for. */
+extern AuditNote table_note(const char *operation, const TableMetadata *table,
+							const TableChange *change);
 
-/* Gives the relation its new head and file. */
-extern LoadedRelation table_write(CatalogRelation *relation, const TableMetadata *table);
+/* Gives the relation its new head and file, and stores nothing. */
+extern LoadedRelation table_write(CatalogRelation *relation, TableMetadata *table);
+extern LoadedRelation table_insert(Draft draft, TableMetadata *table, const AuditNote *note);
+
+/* The relation's row must be locked.  Updates are applied once, if at all. */
+extern TableEdit table_edit_begin(CatalogRelation *relation);
+extern void table_edit_apply(TableEdit *edit, const Json *updates);
+extern LoadedRelation table_edit_finish(TableEdit *edit, const AuditNote *note);
+
+/* For a mirrored table whose name is changing: all but the swap of its row. */
+extern void table_rewrite(CatalogRelation *relation);
 
 /* Queue those of the metadata files that are in the table's own folders for deletion. */
 extern void table_release_files(const CatalogRelation *relation, const TableMetadata *table,

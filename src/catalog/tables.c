@@ -14,33 +14,10 @@
 #include "base/errors.h"
 #include "base/util.h"
 #include "catalog/history_rows.h"
+#include "catalog/mirror.h"
 #include "catalog/privileges.h"
 #include "catalog/table_store.h"
 #include "catalog/tables.h"
-#include "iceberg/table_commit.h"
-
-static AuditNote
-note_of(const char *operation, const TableMetadata *table, const TableChange *change)
-{
-	return (AuditNote){
-		.operation = operation,
-		.snapshot_id = change->branch ? change->branch_snapshot_id : table->current_snapshot_id,
-		.branch_ref_name = change->branch,
-		.moved_branches = change->moved_branches,
-	};
-}
-
-static LoadedRelation
-insert_table(Draft draft, TableMetadata *table, const AuditNote *note)
-{
-	LoadedRelation result;
-
-	relation_place(draft.relation, table_placement(table), NULL);
-	result = table_write(draft.relation, table);
-	relation_store(draft, note);
-	history_rows_store(draft.relation->id, &table->history);
-	return result;
-}
 
 static TableMetadata *
 define_table(Draft draft, TableDefinition definition)
@@ -56,18 +33,19 @@ table_create(Ident ident, TableDefinition definition)
 {
 	Draft draft = relation_draft(KIND_TABLE, ident, false);
 
-	return insert_table(draft, define_table(draft, definition), AUDIT_AS("CREATE"));
+	return table_insert(draft, define_table(draft, definition), AUDIT_AS("CREATE"));
 }
 
 LoadedRelation
 table_stage(Ident ident, TableDefinition definition)
 {
 	Draft draft = relation_draft(KIND_TABLE, ident, false);
-	const TableMetadata *table;
+	TableMetadata *table;
 
 	definition.staged = true;
 	table = define_table(draft, definition);
 	relation_place(draft.relation, table_placement(table), NULL);
+	mirror_refresh(draft.relation, table);
 
 	/* DuckDB writes manifests there without making the folder. */
 	storage_make_folder(&draft.parent->warehouse->storage,
@@ -105,35 +83,22 @@ commit_new_table(const TableCommit *commit)
 		refuse(OH_INVALID, "a commit with assert-create cannot expect a version");
 	table = table_metadata_from_updates(commit->updates, uuid,
 										relation_default_location(draft, uuid), &change);
-	note = note_of("STAGED_COMMIT", table, &change);
-	return insert_table(draft, table, &note);
+	note = table_note("STAGED_COMMIT", table, &change);
+	return table_insert(draft, table, &note);
 }
 
 static LoadedRelation
 commit_to_table(CatalogRelation *relation, const TableCommit *commit)
 {
-	TableMetadata *table;
-	Placement before;
-	TableChange change;
-	LoadedRelation result;
+	TableEdit edit;
 	AuditNote note;
 
 	relation_check_version(relation, commit->expected_version);
-	table = table_read_locked(relation);
-	table_requirements_check(table, commit->requirements);
-
-	before = (Placement){table->location, strmap_copy(table->properties)};
-	change = table_metadata_update(table, commit->updates, relation->metadata_location);
-	if (!change.changed)
-		return (LoadedRelation){relation, table_document(relation->head, &table->history, false)};
-	relation_place(relation, table_placement(table), &before);
-
-	result = table_write(relation, table);
-	history_rows_store(relation->id, &table->history);
-	note = note_of(change.touches_snapshots ? "COMMIT" : "UPDATE", table, &change);
-	relation_swap(relation, &note);
-	table_release_files(relation, table, change.expired_metadata_files);
-	return result;
+	edit = table_edit_begin(relation);
+	table_requirements_check(edit.table, commit->requirements);
+	table_edit_apply(&edit, commit->updates);
+	note = table_note(NULL, edit.table, &edit.change);
+	return table_edit_finish(&edit, &note);
 }
 
 LoadedRelation

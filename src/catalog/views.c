@@ -35,7 +35,8 @@ write_view(CatalogRelation *relation, const ViewMetadata *view, const Placement 
 	relation_place(relation, placement_of(view), before);
 	relation->head = view_metadata_text(view);
 	result = loaded(relation);
-	relation_write_file(relation, placement_of(view), result.metadata);
+	relation_name_file(relation, placement_of(view));
+	relation_write_file(relation, result.metadata);
 	return result;
 }
 

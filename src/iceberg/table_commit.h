@@ -28,6 +28,9 @@ extern void table_requirements_check(TableMetadata *table, const Json *requireme
 extern TableChange table_metadata_update(TableMetadata *table, const Json *updates,
 										 const char *previous_file);
 
+/* A new version with no updates.  Returns what expired_metadata_files would hold. */
+extern List *table_metadata_advance(TableMetadata *table, const char *previous_file);
+
 /* The commit of a staged create.  The defaults apply only if the updates set none. */
 extern TableMetadata *table_metadata_from_updates(const Json *updates, const char *default_uuid,
 												  const char *default_location,

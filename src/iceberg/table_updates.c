@@ -195,14 +195,31 @@ log_previous_file(TableMetadata *table, const char *previous_file)
 	return expired;
 }
 
+/* If our clock has stepped back, the logs must not. */
+static int64
+next_time_ms(const TableMetadata *table)
+{
+	int64 now = now_ms();
+
+	return Max(now, table->last_updated_ms);
+}
+
+List *
+table_metadata_advance(TableMetadata *table, const char *previous_file)
+{
+	List *expired = log_previous_file(table, previous_file);
+
+	table->last_updated_ms = next_time_ms(table);
+	return expired;
+}
+
 TableChange
 table_metadata_update(TableMetadata *table, const Json *updates, const char *previous_file)
 {
-	TableBuilder builder = {
-		.table = table, .time_ms = now_ms(), .old_snapshot_id = table->current_snapshot_id};
+	TableBuilder builder = {.table = table,
+							.time_ms = next_time_ms(table),
+							.old_snapshot_id = table->current_snapshot_id};
 
-	/* If our clock has stepped back, the logs must not. */
-	builder.time_ms = Max(builder.time_ms, table->last_updated_ms);
 	apply_updates(&builder, updates);
 	if (!builder.change.changed)
 		return builder.change;

@@ -1,0 +1,83 @@
+/*
+ * mirror.c
+ *		The reserved table properties.
+ */
+#include "postgres.h"
+
+#include "base/errors.h"
+#include "base/util.h"
+#include "catalog/mirror.h"
+
+#define RESERVED_PREFIX "openhouse."
+#define POLICIES_PROPERTY "policies"
+
+char *cluster_name_setting;
+
+bool
+is_reserved_property(const char *key)
+{
+	return starts_with(key, RESERVED_PREFIX) || strcmp(key, POLICIES_PROPERTY) == 0;
+}
+
+StrMap *
+mirror_of(const CatalogRelation *relation, const TableMetadata *table)
+{
+	const RelationTraits *traits = &relation->traits;
+	const char *previous = relation->previous_location;
+	const char *const entries[][2] = {
+		{RESERVED_PREFIX "tableId", ident_name(relation->ident)},
+		{RESERVED_PREFIX "databaseId", ident_dotted(ident_parent(relation->ident))},
+		{RESERVED_PREFIX "clusterId", pstrdup(cluster_name_setting)},
+		{RESERVED_PREFIX "tableUri",
+		 psprintf("%s.%s", cluster_name_setting, ident_dotted(relation->ident))},
+		{RESERVED_PREFIX "tableUUID", table->table_uuid},
+		{RESERVED_PREFIX "tableCreator", traits->creator},
+		{RESERVED_PREFIX "tableType", traits->is_replica ? "REPLICA_TABLE" : "PRIMARY_TABLE"},
+		{RESERVED_PREFIX "creationTime", psprintf(INT64_FORMAT, traits->created_ms)},
+		{RESERVED_PREFIX "tableLocation", relation->metadata_location},
+		{RESERVED_PREFIX "tableVersion", previous != NULL ? previous : INITIAL_VERSION},
+		{RESERVED_PREFIX "lastModifiedTime", psprintf(INT64_FORMAT, table->last_updated_ms)},
+		{RESERVED_PREFIX "isTableReplicated", traits->is_replicated ? "true" : "false"},
+		{POLICIES_PROPERTY, traits->policies != NULL ? traits->policies : ""},
+	};
+	StrMap *mirror = strmap_new();
+
+	for (size_t i = 0; i < lengthof(entries); i++)
+		strmap_set(mirror, entries[i][0], entries[i][1]);
+	return mirror;
+}
+
+void
+mirror_check_unchanged(const StrMap *before, const StrMap *after)
+{
+	ListCell *cell;
+
+	foreach (cell, strmap_entries(after))
+	{
+		const StrMapEntry *property = lfirst(cell);
+		const char *old;
+
+		if (!is_reserved_property(property->key))
+			continue;
+		old = strmap_get(before, property->key);
+		if (old == NULL || strcmp(old, property->value) != 0)
+			refuse(OH_INVALID, "property \"%s\" is reserved, and only the catalog sets it",
+				   excerpt(property->key));
+	}
+}
+
+void
+mirror_refresh(const CatalogRelation *relation, TableMetadata *table)
+{
+	ListCell *cell;
+
+	foreach (cell, strmap_entries(table->properties))
+	{
+		const StrMapEntry *property = lfirst(cell);
+
+		if (is_reserved_property(property->key))
+			strmap_remove(table->properties, property->key);
+	}
+	if (relation->traits.is_mirrored)
+		strmap_set_all(table->properties, mirror_of(relation, table));
+}
