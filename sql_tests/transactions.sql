@@ -47,6 +47,7 @@ SELECT count(*) AS folders FROM pg_ls_dir(:'dir' || '/lake/sales');
 
 BEGIN READ ONLY;
 SELECT oh_load_table('sales.orders') -> 'properties' ->> 'step' AS step;
+\set SHOW_CONTEXT never
 SELECT set_step(9);
 ROLLBACK;
 TABLE state;

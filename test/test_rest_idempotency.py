@@ -184,3 +184,9 @@ def test_key_must_be_a_uuid(rest, tables, key):
     response = Keyed(rest.url, rest.token, key).delete(tables.path("t"))
     assert "Idempotency-Key must be a UUID" in refused(response, 400)
     assert tables.names() == ["t"]
+
+
+def test_unregister_is_replayed_after_its_file_is_registered_again(tables, keyed):
+    first = keyed.unregister("t").expect()
+    tables.register("u", first["metadata-location"]).expect()
+    assert keyed.unregister("t").expect() == first

@@ -109,7 +109,8 @@ recall_relation(int64 id, const char *warehouse, const char *location)
 
 	gone->id = id;
 	gone->warehouse = warehouse_get(warehouse);
-	return (LoadedRelation){gone, string_info(json_text(relation_read_file(gone, location)))};
+	gone->metadata_location = location;
+	return (LoadedRelation){gone, string_info(json_text(relation_parse_file(gone, location)))};
 }
 
 RequestOutcome

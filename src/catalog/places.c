@@ -20,8 +20,7 @@
 /* Past this many locks a transaction takes one on every place, lest it fill the lock table. */
 #define MAX_PLACE_LOCKS 256
 
-#define OTHERS_PLACES                                                                              \
-	"SELECT place, ident FROM openhouse.relations WHERE (warehouse, key) <> ($2, $3) "
+#define OTHERS_PLACES "SELECT place, ident FROM openhouse.relations WHERE id <> $2 "
 
 static char *
 place_of(const char *location)
@@ -56,13 +55,17 @@ lock_place(const char *place)
 static Row *
 neighbour(Statement *side, const CatalogRelation *relation, const char *place)
 {
-	return query_latest_row(side, ARGS(arg_text(place), arg_text(relation->warehouse->name),
-									   arg_text(ident_key(relation->ident))));
+	return query_latest_row(side, ARGS(arg_text(place), arg_int64(relation->id)));
 }
 
 static void
-refuse_overlap(const char *location, const Row *other)
+refuse_overlap(const CatalogRelation *relation, const char *location, const Row *other)
 {
+	const CatalogRelation *holder = relation_find(relation->warehouse, relation->ident, NULL);
+
+	/* Of two creates that race for a name and a place, the loser should hear about the name. */
+	if (holder != NULL && holder->id != relation->id)
+		relation_refuse_name(relation->kind, holder);
 	refuse(OH_INVALID, "location \"%s\" overlaps that of %s", excerpt(location),
 		   ident_dotted(row_ident(other, 1)));
 }
@@ -89,7 +92,7 @@ place_check_not_inside_other(const CatalogRelation *relation, const char *locati
 	const Row *other = enclosing(relation, place_of(location));
 
 	if (other != NULL)
-		refuse_overlap(location, other);
+		refuse_overlap(relation, location, other);
 }
 
 void
@@ -106,6 +109,6 @@ place_claim(CatalogRelation *relation, const char *location)
 	place_check_not_inside_other(relation, location);
 	other = neighbour(&after, relation, place);
 	if (other != NULL && starts_with(row_text(other, 0), place))
-		refuse_overlap(location, other);
+		refuse_overlap(relation, location, other);
 	relation->new_place = place;
 }

@@ -154,17 +154,22 @@ read_existing(const CatalogRelation *relation, const char *file)
 }
 
 const Json *
-relation_read_file(CatalogRelation *relation, const char *file)
+relation_parse_file(const CatalogRelation *relation, const char *file)
 {
 	const char *what = "metadata file";
-	StringInfo content;
+	StringInfo content = read_existing(relation, file);
 
-	place_check_not_inside_other(relation, file);
-	content = read_existing(relation, file);
 	if (starts_with(content->data, GZIP_MAGIC))
 		content = gzip_decompress(content->data, content->len, METADATA_FILE_MAX_BYTES, what);
-	point_at(relation, file);
 	return json_as_object(json_parse(content->data, content->len, what), what);
+}
+
+const Json *
+relation_read_file(CatalogRelation *relation, const char *file)
+{
+	place_check_not_inside_other(relation, file);
+	point_at(relation, file);
+	return relation_parse_file(relation, file);
 }
 
 void

@@ -41,6 +41,9 @@ extern void relation_place(CatalogRelation *relation, Placement placement, const
 extern void relation_name_file(CatalogRelation *relation, Placement placement);
 extern const Json *relation_read_file(CatalogRelation *relation, const char *file);
 
+/* For a file that is known to be, or to have been, the relation's own. */
+extern const Json *relation_parse_file(const CatalogRelation *relation, const char *file);
+
 /*
  * Take files, the current one among them, out of the queue of deletions.  Claim the place first:
  * that proves that the purge of its last owner has committed, so that all it queued can be seen.
