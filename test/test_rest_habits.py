@@ -70,7 +70,7 @@ def test_only_property_stays_removed(tables):
 def test_database_that_cannot_hold_every_name(server, db, encoding):
     name = f"in_{encoding.lower()}"
     db.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING '{encoding}' LOCALE 'C'")
-    with server.connect(name, client_encoding="UTF8") as other:
-        with pytest.raises(psycopg.Error, match=f"encoding UTF8, not {encoding}"):
-            other.execute("CREATE EXTENSION openhouse")
+    refusal = pytest.raises(psycopg.Error, match=f"encoding UTF8, not {encoding}")
+    with server.connect(name, client_encoding="UTF8") as other, refusal:
+        other.execute("CREATE EXTENSION openhouse")
     db.execute(f"DROP DATABASE {name}")
