@@ -17,6 +17,7 @@ CREATE TABLE openhouse.relations (
     metadata_location text NOT NULL,
     previous_location text,
     policies json,
+    column_defaults json, -- by field id; see read_bridge.h
     head json NOT NULL, -- the metadata, without what openhouse.history holds
     UNIQUE (warehouse, key)
 ) WITH (fillfactor = 50);

@@ -9,6 +9,7 @@ CREATE FUNCTION oh_load_table(ident oh_ident, snapshots text DEFAULT 'all')
 
 CREATE FUNCTION oh_commit(ident oh_ident, updates json, requirements json DEFAULT NULL,
                           expected_version bigint DEFAULT NULL,
+                          read_bridge_config json DEFAULT NULL,
                           OUT version bigint, OUT metadata_location text)
     LANGUAGE c AS 'MODULE_PATHNAME';
 

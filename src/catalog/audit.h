@@ -44,9 +44,9 @@ typedef struct AuditAttempt
 } AuditAttempt;
 
 /*
- * Say early what is being attempted, so that the row of a failure or of a read can name it.  A later
- * call replaces the members that it sets.  This copies them, runs no SQL, and does nothing outside
- * an HTTP request.
+ * Say early what is being attempted, so that the row of a failure or of a read can name it.  A
+ * later call replaces the members that it sets.  This copies them, runs no SQL, and does nothing
+ * outside an HTTP request.
  */
 extern void audit_attempt(AuditAttempt attempt);
 

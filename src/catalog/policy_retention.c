@@ -33,8 +33,8 @@ static const struct
 	const char *letters;
 	size_t longest;
 } pattern_letters[] = {
-	{"aFW", 1},			{"dhHkKmswV", 2}, {"D", 3},			{"zvO", 4},
-	{"GMLQqEecBXxZ", 5}, {"S", 9},		  {"yuYgAnNp", 19},
+	{"aFW", 1},          {"dhHkKmswV", 2}, {"D", 3},         {"zvO", 4},
+	{"GMLQqEecBXxZ", 5}, {"S", 9},         {"yuYgAnNp", 19},
 };
 
 static const Granularity *

@@ -15,7 +15,8 @@
 
 #define SELECT_RELATION                                                                            \
 	"SELECT id, kind, ident, version, metadata_location, head, previous_location, creator, "       \
-	"created_at, policies, is_replica, is_replicated, is_mirrored FROM openhouse.relations "       \
+	"created_at, policies, is_replica, is_replicated, is_mirrored, column_defaults "               \
+	"FROM openhouse.relations "                                                                    \
 	"WHERE warehouse = $1 AND key = $2"
 
 #define NEXT_VERSION                                                                               \
@@ -57,6 +58,7 @@ find(Statement *purpose, const Warehouse *warehouse, Ident ident, Snapshot snaps
 		.creator = row_text(row, 7),
 		.created_ms = row_ms(row, 8),
 		.policies = row_text(row, 9),
+		.column_defaults = row_text(row, 13),
 		.is_replica = row_bool(row, 10),
 		.is_replicated = row_bool(row, 11),
 		.is_mirrored = row_bool(row, 12),
@@ -181,13 +183,15 @@ relation_insert(CatalogRelation *relation, const Namespace *parent, const AuditN
 void
 relation_swap(CatalogRelation *relation, const AuditNote *note)
 {
-	static Statement swap = {
-		"UPDATE openhouse.relations SET " NEXT_VERSION ", place = coalesce($6, place), "
-		"policies = $7, is_mirrored = $8 WHERE id = $1 AND version = $2 RETURNING version"};
+	static Statement swap = {"UPDATE openhouse.relations SET " NEXT_VERSION
+							 ", place = coalesce($6, place), "
+							 "policies = $7, is_mirrored = $8, column_defaults = $9 "
+							 "WHERE id = $1 AND version = $2 RETURNING version"};
 	Row *row = audited_change(note, &swap,
 							  ARGS(NEXT_VERSION_ARGS(relation), arg_text(relation->new_place),
 								   arg_json(relation->traits.policies),
-								   arg_bool(relation->traits.is_mirrored)));
+								   arg_bool(relation->traits.is_mirrored),
+								   arg_json(relation->traits.column_defaults)));
 
 	if (row == NULL)
 		refuse(OH_CONFLICT, "%s %s was changed concurrently", kind_name(relation->kind),

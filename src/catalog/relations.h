@@ -20,7 +20,8 @@ typedef struct RelationTraits
 {
 	const char *creator; /* the role's name at the time */
 	int64 created_ms;
-	const char *policies; /* JSON; NULL for none */
+	const char *policies;        /* JSON; NULL for none */
+	const char *column_defaults; /* the same; see read_bridge.h */
 	bool is_replica;
 	bool is_replicated;
 	bool is_mirrored; /* see mirror.h */

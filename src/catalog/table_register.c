@@ -33,6 +33,7 @@ adopt_file(CatalogRelation *relation, const char *file)
 	/* The file is not ours, so what it says in reserved properties does not count. */
 	relation->traits.is_mirrored = false;
 	mirror_refresh(relation, table);
+	read_bridge_adopt(relation, table);
 	relation->head = table_metadata_head(table);
 	return table;
 }

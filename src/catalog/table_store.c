@@ -70,7 +70,11 @@ table_edit_begin(CatalogRelation *relation)
 void
 table_edit_apply(TableEdit *edit, const Json *updates)
 {
-	edit->change = table_metadata_update(edit->table, updates, edit->relation->metadata_location);
+	if (edit->relation->traits.column_defaults != NULL)
+		read_bridge_update(edit, updates);
+	else
+		edit->change =
+			table_metadata_update(edit->table, updates, edit->relation->metadata_location);
 	mirror_check_unchanged(edit->before.properties, edit->table->properties);
 }
 

@@ -5,6 +5,7 @@
 #ifndef OH_CATALOG_TABLE_STORE_H
 #define OH_CATALOG_TABLE_STORE_H
 
+#include "catalog/read_bridge.h"
 #include "catalog/relation_store.h"
 #include "iceberg/table_commit.h"
 
@@ -15,6 +16,7 @@ typedef struct TableEdit
 	TableMetadata *table;
 	Placement before;
 	TableChange change;
+	BridgeClaim claim;
 	bool traits_changed; /* for whoever changes relation->traits to set */
 } TableEdit;
 

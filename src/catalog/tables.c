@@ -96,6 +96,7 @@ commit_to_table(CatalogRelation *relation, const TableCommit *commit)
 	relation_check_version(relation, commit->expected_version);
 	edit = table_edit_begin(relation);
 	table_requirements_check(edit.table, commit->requirements);
+	edit.claim = commit->claim;
 	table_edit_apply(&edit, commit->updates);
 	note = table_note(NULL, edit.table, &edit.change);
 	return table_edit_finish(&edit, &note);

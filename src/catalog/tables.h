@@ -5,6 +5,7 @@
 #ifndef OH_CATALOG_TABLES_H
 #define OH_CATALOG_TABLES_H
 
+#include "catalog/read_bridge.h"
 #include "catalog/relations.h"
 #include "iceberg/table_metadata.h"
 
@@ -14,6 +15,7 @@ typedef struct TableCommit
 	const Json *requirements; /* NULL for none; with assert-create the commit makes the table */
 	const Json *updates;
 	OptionalInt64 expected_version;
+	BridgeClaim claim;
 } TableCommit;
 
 /* The catalog gives the definition its UUID and, if it has none, its location. */

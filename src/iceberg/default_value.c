@@ -291,13 +291,19 @@ read_value(const IcebergType *type, const Json *value)
 															  : json_text(value));
 }
 
+bool
+default_value_fits(const IcebergType *type, const Json *value)
+{
+	return value == NULL || read_value(type, value) != NULL;
+}
+
 void
 default_value_check(const IcebergType *type, const Json *value, const char *what,
 					const char *column)
 {
 	const char *expected = readers[type->kind].expected;
 
-	if (value == NULL || read_value(type, value) != NULL)
+	if (default_value_fits(type, value))
 		return;
 	ereport(ERROR, errcode(OH_INVALID),
 			errmsg("invalid %s for column \"%s\" of type %s: %s", what, excerpt(column),

@@ -8,6 +8,7 @@
 #include "iceberg/types.h"
 
 /* NULL, which is no default, suits every type.  "what" and "column" are for the error. */
+extern bool default_value_fits(const IcebergType *type, const Json *value);
 extern void default_value_check(const IcebergType *type, const Json *value, const char *what,
 								const char *column);
 

@@ -13,7 +13,6 @@
 
 /* The specification keeps the ids above this for metadata columns. */
 #define MAX_FIELD_ID (PG_INT32_MAX - 200)
-#define INITIAL_DEFAULT_FORMAT_VERSION 3
 
 static List *
 ascending_and_distinct(List *ids)

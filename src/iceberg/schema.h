@@ -9,6 +9,8 @@
 
 #include "iceberg/types.h"
 
+#define INITIAL_DEFAULT_FORMAT_VERSION 3
+
 #define SCHEMA_MAX_DEPTH 64
 #define SCHEMA_MAX_FIELDS 100000
 #define SCHEMA_MAX_NAME_BYTES (64 * 1024 * 1024) /* of all dotted names together */

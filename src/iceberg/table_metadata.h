@@ -53,7 +53,8 @@ typedef struct TableMetadata
 
 	TableHistory history;
 
-	bool schema_asserted; /* not stored: this commit has passed an assert-current-schema-id */
+	bool schema_asserted;   /* not stored: this commit has passed an assert-current-schema-id */
+	const StrMap *overlaid; /* not stored: ColumnDefaults to strip from an added schema */
 } TableMetadata;
 
 typedef struct TableDefinition

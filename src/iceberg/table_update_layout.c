@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "iceberg/column_defaults.h"
 #include "iceberg/layout.h"
 #include "iceberg/table_builder.h"
 
@@ -32,6 +33,8 @@ update_add_schema(TableBuilder *builder, const Json *update)
 	int32 last_column_id = table->last_column_id;
 	bool added;
 
+	if (table->overlaid != NULL && table->format_version < INITIAL_DEFAULT_FORMAT_VERSION)
+		schema = schema_without_defaults(schema, table->overlaid);
 	schema_validate(schema);
 	schema_check_format_version(schema, table->format_version);
 	added = layout_add(&layout_schemas, &table->schemas, schema);

@@ -8,61 +8,105 @@
 
 #include "api/rest/handlers.h"
 #include "api/rest/reply.h"
+#include "base/errors.h"
 #include "base/json_write.h"
+#include "catalog/read_bridge.h"
+
+#define READ_BRIDGE_HEADER "X-OpenHouse-Read-Bridge"
 
 /* Good only within rest_run_handler(). */
 static LoadedRelation last_changed;
 
-/* The version would not do as a key: it repeats after a rollback, and in a table made anew. */
-char *
-rest_entity_tag(const CatalogRelation *relation, ReplyShape shape)
+bool
+rest_applies_defaults(const HttpRequest *request)
 {
-	const char *location = relation->metadata_location;
-	uint64 hash = hash_bytes_extended((const unsigned char *) location, (int) strlen(location), 0);
+	const char *value = strmap_get(request->headers, "x-openhouse-read-bridge");
 
-	return psprintf("\"%016llx-%s\"", (unsigned long long) hash,
-					shape.referenced_only ? "refs" : "all");
+	if (value != NULL && pg_strcasecmp(value, "apply") != 0)
+		refuse(OH_INVALID, READ_BRIDGE_HEADER " must be apply, not \"%s\"", excerpt(value));
+	return value != NULL;
 }
 
-/* Begins the reply's object, and leaves it open. */
-static void
-put_metadata(HttpResponse *response, LoadedRelation loaded, ReplyShape shape)
+static uint64
+hash_text(const char *text, uint64 seed)
 {
+	return hash_bytes_extended((const unsigned char *) text, (int) strlen(text), seed);
+}
+
+/* The version would not do as a key: it repeats after a rollback, and in a table made anew. */
+static char *
+entity_tag(const CatalogRelation *relation, const ColumnDefaults *defaults, ReplyShape shape)
+{
+	uint64 hash = hash_text(relation->metadata_location, 0);
+
+	if (defaults != NULL)
+		hash = hash_text(column_defaults_text(defaults), hash);
+	return psprintf("\"%016llx-%s%s\"", (unsigned long long) hash,
+					shape.referenced_only ? "refs" : "all",
+					defaults != NULL && shape.overlaid ? "-overlaid" : "");
+}
+
+/* Without active defaults the header makes no difference, and with them the tag is another. */
+static void
+put_cache_headers(HttpResponse *response, const char *tag, const ColumnDefaults *defaults)
+{
+	strmap_set(response->headers, "ETag", tag);
+	if (defaults != NULL)
+		strmap_set(response->headers, "Vary", READ_BRIDGE_HEADER);
+}
+
+bool
+rest_reply_not_modified(HttpResponse *response, const char *held, const CatalogRelation *relation,
+						ReplyShape shape)
+{
+	const ColumnDefaults *defaults = read_bridge_defaults(relation);
+	const char *current = entity_tag(relation, defaults, shape);
+
+	/* A tag has quotes at its ends only, so a search copes with lists and with "W/". */
+	if (strstr(held, current) == NULL && strcmp(held, "*") != 0)
+		return false;
+	response->status = 304;
+	put_cache_headers(response, current, defaults);
+	return true;
+}
+
+static void
+put_reply(HttpResponse *response, LoadedRelation loaded, ReplyShape shape, bool with_config)
+{
+	const ColumnDefaults *defaults = read_bridge_defaults(loaded.relation);
 	StringInfo out = &response->body;
 
 	json_begin_object(out, NULL);
 	if (loaded.relation != NULL)
 	{
-		strmap_set(response->headers, "ETag", rest_entity_tag(loaded.relation, shape));
+		put_cache_headers(response, entity_tag(loaded.relation, defaults, shape), defaults);
 		json_put_string(out, "metadata-location", loaded.relation->metadata_location);
 	}
+	if (defaults != NULL && shape.overlaid)
+		loaded.metadata = read_bridge_overlay(loaded, defaults);
 	json_put_raw(out, "metadata", loaded.metadata->data, loaded.metadata->len);
+	if (with_config)
+		strmap_write(out, "config", defaults != NULL ? column_defaults_stamps(defaults) : NULL);
+	json_end_object(out);
 }
 
 void
 rest_reply_to_load(HttpResponse *response, LoadedRelation loaded, ReplyShape shape)
 {
-	put_metadata(response, loaded, shape);
-	json_begin_object(&response->body, "config");
-	json_end_object(&response->body);
-	json_end_object(&response->body);
+	put_reply(response, loaded, shape, true);
 }
 
 void
 rest_reply_to_change(const HttpRequest *request, HttpResponse *response, LoadedRelation changed)
 {
 	HttpHandler handler = request->route->handler;
+	ReplyShape shape = {.overlaid = rest_applies_defaults(request)};
 
 	last_changed = changed;
 
 	/* The specification gives these two replies no "config". */
-	if (handler == rest_commit_table || handler == rest_unregister_table)
-	{
-		put_metadata(response, changed, WHOLE_RELATION);
-		json_end_object(&response->body);
-	}
-	else
-		rest_reply_to_load(response, changed, WHOLE_RELATION);
+	put_reply(response, changed, shape,
+			  handler != rest_commit_table && handler != rest_unregister_table);
 }
 
 LoadedRelation

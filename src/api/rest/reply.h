@@ -8,15 +8,20 @@
 #include "catalog/relations.h"
 #include "server/http.h"
 
-/* All that decides a reply's content, apart from the metadata file.  It is part of the ETag. */
+/* All that decides a reply's content, apart from the relation.  It is part of the ETag. */
 typedef struct ReplyShape
 {
 	bool referenced_only;
+	bool overlaid; /* with the read bridge's defaults in the schemas */
 } ReplyShape;
 
 #define WHOLE_RELATION ((ReplyShape){.referenced_only = false})
 
-extern char *rest_entity_tag(const CatalogRelation *relation, ReplyShape shape);
+extern bool rest_applies_defaults(const HttpRequest *request);
+
+/* Answer 304 if "held", an If-None-Match, names the reply that the relation would give. */
+extern bool rest_reply_not_modified(HttpResponse *response, const char *held,
+									const CatalogRelation *relation, ReplyShape shape);
 
 /* The specification's LoadTableResult or LoadViewResult. */
 extern void rest_reply_to_load(HttpResponse *response, LoadedRelation loaded, ReplyShape shape);

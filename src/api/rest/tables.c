@@ -38,36 +38,15 @@ rest_create_table(const HttpRequest *request, HttpResponse *response)
 	rest_reply_to_change(request, response, table);
 }
 
-static ReplyShape
-requested_shape(const HttpRequest *request)
+static bool
+wants_referenced_only(const HttpRequest *request)
 {
 	const char *snapshots = rest_query(request, "snapshots");
 
 	if (snapshots == NULL || pg_strcasecmp(snapshots, "all") == 0)
-		return WHOLE_RELATION;
+		return false;
 	if (pg_strcasecmp(snapshots, "refs") != 0)
 		refuse(OH_INVALID, "\"snapshots\" must be all or refs, not \"%s\"", excerpt(snapshots));
-	return (ReplyShape){.referenced_only = true};
-}
-
-/* Answer 304 if the client has the current reply.  This reads none of the table's history. */
-static bool
-answer_not_modified(const HttpRequest *request, HttpResponse *response, Ident ident,
-					ReplyShape shape)
-{
-	const char *held = strmap_get(request->headers, "if-none-match");
-	const char *current;
-
-	if (held == NULL)
-		return false;
-
-	/* A tag has quotes at its ends only, so a search copes with lists and with "W/". */
-	current = rest_entity_tag(relation_load(KIND_TABLE, ident), shape);
-	if (strstr(held, current) == NULL && strcmp(held, "*") != 0)
-		return false;
-
-	response->status = 304;
-	strmap_set(response->headers, "ETag", current);
 	return true;
 }
 
@@ -75,20 +54,24 @@ void
 rest_load_table(const HttpRequest *request, HttpResponse *response)
 {
 	Ident ident = rest_path_relation(request);
-	ReplyShape shape = requested_shape(request);
+	ReplyShape shape = {wants_referenced_only(request), rest_applies_defaults(request)};
+	const char *held = strmap_get(request->headers, "if-none-match");
 
-	if (!answer_not_modified(request, response, ident, shape))
+	/* A 304 reads none of the table's history. */
+	if (held == NULL ||
+		!rest_reply_not_modified(response, held, relation_load(KIND_TABLE, ident), shape))
 		rest_reply_to_load(response, table_load(ident, shape.referenced_only), shape);
 }
 
 static TableCommit *
-read_commit(Ident ident, const Json *change)
+read_commit(const HttpRequest *request, Ident ident, const Json *change)
 {
 	TableCommit *commit = palloc0(sizeof(TableCommit));
 
 	commit->ident = ident;
 	commit->requirements = json_opt_array(change, "requirements");
 	commit->updates = json_get_array(change, "updates");
+	commit->claim.applies_defaults = rest_applies_defaults(request);
 	return commit;
 }
 
@@ -96,7 +79,7 @@ void
 rest_commit_table(const HttpRequest *request, HttpResponse *response)
 {
 	const Json *body = rest_body(request);
-	const TableCommit *commit = read_commit(rest_commit_target(request, body), body);
+	const TableCommit *commit = read_commit(request, rest_commit_target(request, body), body);
 
 	rest_reply_to_change(request, response, table_commit(commit));
 }
@@ -114,7 +97,7 @@ rest_commit_transaction(const HttpRequest *request, HttpResponse *response)
 		const Json *change = json_as_object(json_item(changes, i), "table-changes");
 		Ident ident = rest_json_relation(request, json_get_object(change, "identifier"));
 
-		commits = lappend(commits, read_commit(ident, change));
+		commits = lappend(commits, read_commit(request, ident, change));
 	}
 	table_commit_all(commits);
 }

@@ -46,6 +46,7 @@ oh_commit(PG_FUNCTION_ARGS)
 		.updates = json_as_array(json_parse_string(text_arg(fcinfo, 1), "updates"), "updates"),
 		.requirements = opt_json_arg(fcinfo, 2, "requirements"),
 		.expected_version = opt_int64_arg(fcinfo, 3),
+		.claim.seen = column_defaults_from_config(opt_json_arg(fcinfo, 4, "read_bridge_config")),
 	};
 
 	if (commit.requirements != NULL)
