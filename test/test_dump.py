@@ -15,6 +15,8 @@ VIEWS = [
     "oh_snapshots",
     "oh_refs",
     "oh_audit",
+    "oh_column_defaults",
+    "oh_read_bridge_rules",
 ]
 
 
@@ -32,6 +34,8 @@ def original(start_server):
     table.append(rows)
     table.append(rows)
     table.manage_snapshots().create_tag(table.current_snapshot().snapshot_id, "v1").commit()
+    server.psql("SELECT oh_add_read_bridge_rule('sales', '*')")
+    server.psql("SELECT oh_set_column_default('sales.orders', 'id', '0')")
     return server
 
 
@@ -50,8 +54,8 @@ def test_restored_copy_is_the_same_and_takes_a_commit(original):
         assert copy.execute(load).fetchone() == db.execute(load).fetchone()
 
         update = json.dumps([{"action": "set-properties", "updates": {"restored": "yes"}}])
-        commit = "SELECT version FROM oh_commit('sales.orders', %s, expected_version => 4)"
-        assert copy.execute(commit, [update]).fetchone() == (5,)
+        commit = "SELECT version FROM oh_commit('sales.orders', %s, expected_version => 5)"
+        assert copy.execute(commit, [update]).fetchone() == (6,)
         copy.execute("SELECT oh_create_table('sales.next', 'id long')")
         last = copy.execute("SELECT ident::text, operation FROM oh_audit ORDER BY id DESC LIMIT 2")
         assert last.fetchall() == [("sales.next", "CREATE"), ("sales.orders", "UPDATE")]
