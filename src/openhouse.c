@@ -76,6 +76,8 @@ static const StringSetting string_settings[] = {
 	 PGC_USERSET},
 	{"openhouse.cluster_name", "Name of this catalog in OpenHouse's API.", &cluster_name_setting,
 	 "local-cluster", PGC_SIGHUP},
+	{"openhouse.view_dialects", "SQL dialects that views may have in OpenHouse's own API.",
+	 &view_dialects_setting, "spark", PGC_SIGHUP},
 	{"openhouse.database", "Database whose catalog is served over HTTP.", &server_settings.database,
 	 "postgres", PGC_POSTMASTER},
 	{"openhouse.listen_address", "Host name or IP address on which to listen for HTTP.",
@@ -87,6 +89,8 @@ static const StringSetting string_settings[] = {
 static const BoolSetting bool_settings[] = {
 	{"openhouse.rest_enabled", "Serves the Iceberg REST API.", &rest_enabled, true, PGC_SIGHUP},
 	{"openhouse.native_enabled", "Serves OpenHouse's own API.", &native_enabled, true, PGC_SIGHUP},
+	{"openhouse.native_views_enabled", "Serves views in OpenHouse's own API.",
+	 &native_views_enabled, true, PGC_SIGHUP},
 	{"openhouse.maintenance_enabled", "Allows files to be deleted and periodic jobs to run.",
 	 &maintenance_enabled, true, PGC_SIGHUP},
 };

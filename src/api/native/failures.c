@@ -11,6 +11,7 @@
 #include "api/native/handlers.h"
 #include "base/errors.h"
 #include "base/json_write.h"
+#include "catalog/relations.h"
 
 typedef struct FailureRule
 {
@@ -53,6 +54,27 @@ static const FailureRule rules[] = {
 	{OH_STORAGE_FAILED, 503},
 };
 
+/* For a code that the API defines and nothing raises. */
+#define RESERVED (-1)
+
+/* Routes for views look here first.  The API's codes choose a status, and are never sent. */
+static const FailureRule view_rules[] = {
+	{OH_INVALID, 400},         /* UNSUPPORTED_VIEW_SCHEMA */
+	{OH_INVALID, 400},         /* UNSUPPORTED_VIEW_DIALECT */
+	{OH_INVALID, 400},         /* INVALID_VIEW_DEFINITION */
+	{OH_NO_RELATION, 404},     /* NO_SUCH_VIEW */
+	{OH_NO_NAMESPACE, 404},    /* DATABASE_NOT_FOUND */
+	{VIEWS_DISABLED, 404},     /* VIEWS_DISABLED */
+	{OH_RELATION_EXISTS, 409}, /* VIEW_ALREADY_EXISTS */
+	{OH_RELATION_EXISTS, 409}, /* NAME_ALREADY_EXISTS_AS_TABLE */
+	{OH_CONFLICT, 409},        /* CONCURRENT_VIEW_MODIFICATION */
+	{RESERVED, 422},           /* VIEW_ADMISSION_FAILED */
+	{RESERVED, 422},           /* REQUIRED_REPRESENTATION_MISSING */
+	{RESERVED, 422},           /* DEPENDENCY_CYCLE */
+	{RESERVED, 422},           /* MAX_VIEW_DEPTH_EXCEEDED */
+	{RESERVED, 503},           /* ADMISSION_SERVICE_UNAVAILABLE */
+};
+
 /* As Spring has them.  The last stands for any other. */
 static const StatusName status_names[] = {
 	{400, "BAD_REQUEST", "Bad Request"},
@@ -81,14 +103,20 @@ native_failure_status(int sqlstate)
 }
 
 static int
-choose_status(const HttpFailure *failure)
+choose_status(const HttpRequest *request, const HttpFailure *failure)
 {
 	if (failure->outcome_unknown)
 		return 503;
 	/* An unknown route must not pass for a missing table. */
 	if (failure->status == 404)
 		return 400;
-	return failure->status != 0 ? failure->status : native_failure_status(failure->sqlstate);
+	if (failure->status != 0)
+		return failure->status;
+	if (request->route != NULL && request->route->tag == KIND_VIEW)
+		for (size_t i = 0; i < lengthof(view_rules); i++)
+			if (view_rules[i].sqlstate == failure->sqlstate)
+				return view_rules[i].status;
+	return native_failure_status(failure->sqlstate);
 }
 
 static const StatusName *
@@ -107,7 +135,7 @@ native_render_failure(const HttpRequest *request, const HttpFailure *failure,
 {
 	StringInfo out = &response->body;
 
-	response->status = choose_status(failure);
+	response->status = choose_status(request, failure);
 	if (response->status == 401)
 		return;
 	json_begin_object(out, NULL);

@@ -7,12 +7,22 @@
 
 #include "server/http.h"
 
+/* The SQLSTATE of a request for views while they are switched off. */
+#define VIEWS_DISABLED ERRCODE_UNDEFINED_OBJECT
+
 /* failures.c */
 extern void native_render_failure(const HttpRequest *request, const HttpFailure *failure,
 								  HttpResponse *response);
 extern int native_failure_status(int sqlstate);
 
 /* lists.c */
-extern void native_list_databases(const HttpRequest *request, HttpResponse *response);
+extern void native_list_all(const HttpRequest *request, HttpResponse *response);
+extern void native_list_page(const HttpRequest *request, HttpResponse *response);
+
+/* views.c */
+extern void native_put_view(const HttpRequest *request, HttpResponse *response);
+extern void native_get_view(const HttpRequest *request, HttpResponse *response);
+extern void native_list_views(const HttpRequest *request, HttpResponse *response);
+extern void native_delete_view(const HttpRequest *request, HttpResponse *response);
 
 #endif

@@ -28,7 +28,16 @@
 bool native_enabled = true;
 
 static const HttpRoute routes[] = {
-	V0_V1("GET", "/databases", native_list_databases, 200, READS),
+	V0_V1("GET", "/databases", native_list_all, 200, READS),
+	V2("GET", "/databases", native_list_page, 200, READS),
+	V0_V1("POST", DATABASE "/tables/search", native_list_all, 200, READS, KIND_TABLE),
+	V2("POST", DATABASE "/tables/search", native_list_page, 200, READS, KIND_TABLE),
+
+	V1("GET", DATABASE "/views", native_list_views, 200, READS, KIND_VIEW),
+	V1("POST", DATABASE "/views", native_put_view, 201, WRITES, KIND_VIEW),
+	V1("GET", VIEW, native_get_view, 200, READS, KIND_VIEW),
+	V1("PUT", VIEW, native_put_view, 200, COMMITS, KIND_VIEW),
+	V1("DELETE", VIEW, native_delete_view, 204, WRITES, KIND_VIEW),
 };
 
 static const char *const roots[] = {"/v0/databases", "/v1/databases", "/v2/databases", "/wh", NULL};

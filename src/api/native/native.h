@@ -9,7 +9,9 @@
 
 extern const HttpApi native_api;
 
-/* The setting that switches it on. */
+/* Its settings. */
 extern bool native_enabled;
+extern bool native_views_enabled;
+extern char *view_dialects_setting;
 
 #endif

@@ -7,6 +7,7 @@
 #include "api/native/handlers.h"
 #include "api/native/request.h"
 #include "base/errors.h"
+#include "catalog/mirror.h"
 
 #define ID_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
@@ -61,6 +62,12 @@ refusal_of(void (*check)(void *arg), void *arg)
 								 : psprintf("%s: %s", error->message, error->detail);
 }
 
+bool
+violations_enough(const Violations *found)
+{
+	return found->count > MAX_VIOLATIONS_TOLD;
+}
+
 void
 violations_raise(const Violations *found)
 {
@@ -72,8 +79,8 @@ violations_raise(const Violations *found)
 	initStringInfo(&all);
 	foreach (cell, found->messages)
 		appendStringInfo(&all, "%s%s", all.len > 0 ? "; " : "", (const char *) lfirst(cell));
-	if (found->count > MAX_VIOLATIONS_TOLD)
-		appendStringInfo(&all, "; and %d more", found->count - MAX_VIOLATIONS_TOLD);
+	if (violations_enough(found))
+		appendStringInfoString(&all, "; and more");
 	refuse(OH_INVALID, "%s", all.data);
 }
 
@@ -141,8 +148,8 @@ native_check_cluster(Violations *found, const Json *body, bool required)
 {
 	const char *id = (required ? native_string : native_opt_string)(found, body, "clusterId");
 
-	if (id != NULL && strcmp(id, CLUSTER_NAME) != 0)
-		violation(found, "clusterId", "this cluster is \"%s\", not \"%s\"", CLUSTER_NAME,
+	if (id != NULL && strcmp(id, cluster_name_setting) != 0)
+		violation(found, "clusterId", "this cluster is \"%s\", not \"%s\"", cluster_name_setting,
 				  excerpt(id));
 }
 
@@ -204,7 +211,7 @@ native_database_id(Ident ident)
 char *
 native_uri(Ident ident)
 {
-	return psprintf("%s.%s", CLUSTER_NAME, ident_dotted(ident));
+	return psprintf("%s.%s", cluster_name_setting, ident_dotted(ident));
 }
 
 const char *
@@ -213,6 +220,21 @@ native_query(const HttpRequest *request, const char *name)
 	const char *value = http_query(request, name);
 
 	return value != NULL && value[0] != '\0' ? value : NULL;
+}
+
+List *
+native_split_list(const char *text)
+{
+	List *words = NIL;
+
+	for (text += strspn(text, ", "); *text != '\0'; text += strspn(text, ", "))
+	{
+		size_t length = strcspn(text, ", ");
+
+		words = lappend(words, pnstrdup(text, length));
+		text += length;
+	}
+	return words;
 }
 
 const Json *

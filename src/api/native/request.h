@@ -10,8 +10,6 @@
 
 #define ID_MAX_LENGTH 128
 
-#define CLUSTER_NAME "local-cluster"
-
 /* All that is wrong with a request, to be told in one answer.  Starts as {0}. */
 typedef struct Violations
 {
@@ -29,6 +27,9 @@ extern void violation(Violations *found, const char *field, const char *reason, 
  * client's mistake is raised again.
  */
 extern const char *refusal_of(void (*check)(void *arg), void *arg);
+
+/* Whether more would go untold, so that a long search for them may stop. */
+extern bool violations_enough(const Violations *found);
 
 /* Refuses the request with 400, if anything was noted. */
 extern void violations_raise(const Violations *found);
@@ -65,6 +66,9 @@ extern char *native_uri(Ident ident);
 
 /* An empty parameter counts as absent. */
 extern const char *native_query(const HttpRequest *request, const char *name);
+
+/* The words between commas and spaces. */
+extern List *native_split_list(const char *text);
 
 /* Always an object. */
 extern const Json *native_body(const HttpRequest *request);

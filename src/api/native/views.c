@@ -1,0 +1,78 @@
+/*
+ * views.c
+ *		Native handlers for views.
+ *
+ * An answer is the view's identity and pointer.  All else is in the metadata file.
+ */
+#include "postgres.h"
+
+#include "api/native/handlers.h"
+#include "api/native/native.h"
+#include "api/native/view_request.h"
+#include "base/errors.h"
+#include "base/json_write.h"
+#include "catalog/mirror.h"
+#include "catalog/view_replace.h"
+
+bool native_views_enabled = true;
+
+static void
+require_views(void)
+{
+	if (!native_views_enabled)
+		refuse(VIEWS_DISABLED, "views are switched off by openhouse.native_views_enabled");
+}
+
+static void
+reply(HttpResponse *response, const CatalogRelation *view)
+{
+	StringInfo out = &response->body;
+
+	json_begin_object(out, NULL);
+	json_put_string(out, "viewId", ident_name(view->ident));
+	json_put_string(out, "databaseId", native_database_id(view->ident));
+	json_put_string(out, "clusterId", cluster_name_setting);
+	json_put_string(out, "viewUri", native_uri(view->ident));
+	json_put_string(out, "metadataLocation", view->metadata_location);
+	json_put_string(out, "viewVersion", view->metadata_location);
+	json_put_int(out, "creationTime", view->traits.created_ms);
+	json_end_object(out);
+}
+
+/* Serves POST too, whose base can only be INITIAL_VERSION. */
+void
+native_put_view(const HttpRequest *request, HttpResponse *response)
+{
+	ViewRequest view;
+
+	require_views();
+	view = view_request_read(request);
+	if (strcmp(view.base, INITIAL_VERSION) == 0)
+	{
+		response->status = 201;
+		reply(response, view_create(view.ident, view.definition).relation);
+	}
+	else
+		reply(response, view_replace(view.ident, view.base, &view.definition).relation);
+}
+
+void
+native_get_view(const HttpRequest *request, HttpResponse *response)
+{
+	require_views();
+	reply(response, relation_load(KIND_VIEW, native_path_relation(request)));
+}
+
+void
+native_list_views(const HttpRequest *request, HttpResponse *response)
+{
+	require_views();
+	native_list_page(request, response);
+}
+
+void
+native_delete_view(const HttpRequest *request, HttpResponse *response)
+{
+	require_views();
+	relation_drop(KIND_VIEW, native_path_relation(request), false);
+}
