@@ -31,6 +31,9 @@
 /* A lost race.  Drivers retry on this code. */
 #define OH_CONFLICT ERRCODE_T_R_SERIALIZATION_FAILURE
 
+/* A commit hook refused the change.  Trying again will not help. */
+#define OH_VETOED MAKE_SQLSTATE('O', 'H', '0', '0', '1')
+
 /* Storage could not be reached, or refused us. */
 #define OH_STORAGE_FAILED ERRCODE_IO_ERROR
 

@@ -11,6 +11,8 @@
 #include "base/util.h"
 #include "catalog/policies.h"
 #include "catalog/policy_retention.h"
+#include "catalog/privileges.h"
+#include "catalog/table_store.h"
 
 #define MAX_DESTINATIONS 100
 #define MAX_INTERVAL_DIGITS 9
@@ -237,4 +239,26 @@ bool
 policies_replicate(const char *stored)
 {
 	return json_count(destinations(parse_stored(stored))) > 0;
+}
+
+static bool
+same_policies(const char *a, const char *b)
+{
+	return a == NULL || b == NULL ? a == b : strcmp(a, b) == 0;
+}
+
+const CatalogRelation *
+policies_set(Ident ident, const Json *policies)
+{
+	TableEdit edit;
+	const char *stored;
+	AuditNote note;
+
+	require_administrator();
+	edit = table_edit_begin(relation_lock(KIND_TABLE, ident));
+	stored = edit.relation->traits.policies;
+	edit.relation->traits.policies = policies_validate(policies, stored, edit.table);
+	edit.traits_changed = !same_policies(stored, edit.relation->traits.policies);
+	note = table_note("UPDATE", edit.table, &edit.change);
+	return table_edit_finish(&edit, &note).relation;
 }

@@ -8,7 +8,11 @@
 #ifndef OH_CATALOG_POLICIES_H
 #define OH_CATALOG_POLICIES_H
 
+#include "catalog/relations.h"
 #include "iceberg/table_metadata.h"
+
+/* The operation: replace all of a table's policies. */
+extern const CatalogRelation *policies_set(Ident ident, const Json *policies);
 
 /*
  * Check every rule against the table as it will be, and return the text to store, or NULL for

@@ -9,6 +9,7 @@
 #include "base/errors.h"
 #include "base/util.h"
 #include "catalog/history_rows.h"
+#include "catalog/hook_call.h"
 #include "catalog/privileges.h"
 #include "catalog/relations.h"
 #include "catalog/table_store.h"
@@ -177,6 +178,9 @@ relation_insert(CatalogRelation *relation, const Namespace *parent, const AuditN
 		return false;
 	relation->id = row_int64(row, 0);
 	relation->version = row_int64(row, 1);
+	if (relation->new_history != NULL)
+		history_rows_store(relation->id, relation->new_history);
+	hook_call_finish(hook_call_begin(NULL), relation, note);
 	return true;
 }
 
@@ -187,6 +191,7 @@ relation_swap(CatalogRelation *relation, const AuditNote *note)
 							 ", place = coalesce($6, place), "
 							 "policies = $7, is_mirrored = $8, column_defaults = $9 "
 							 "WHERE id = $1 AND version = $2 RETURNING version"};
+	HookCall hooks = hook_call_begin(relation);
 	Row *row = audited_change(note, &swap,
 							  ARGS(NEXT_VERSION_ARGS(relation), arg_text(relation->new_place),
 								   arg_json(relation->traits.policies),
@@ -197,6 +202,7 @@ relation_swap(CatalogRelation *relation, const AuditNote *note)
 		refuse(OH_CONFLICT, "%s %s was changed concurrently", kind_name(relation->kind),
 			   ident_dotted(relation->ident));
 	relation->version = row_int64(row, 0);
+	hook_call_finish(hooks, relation, note);
 }
 
 /* UPDATE has no ON CONFLICT, so a name taken at the last moment shows as a unique violation. */
@@ -231,6 +237,7 @@ relation_rename(RelationKind kind, Ident source, Ident destination)
 	CatalogRelation *relation;
 	const CatalogRelation *holder;
 	const Namespace *parent;
+	HookCall hooks;
 
 	require_administrator();
 	relation = relation_lock(kind, source);
@@ -249,7 +256,9 @@ relation_rename(RelationKind kind, Ident source, Ident destination)
 	relation->ident = destination;
 	if (relation->traits.is_mirrored)
 		table_rewrite(relation);
+	hooks = hook_call_begin(relation);
 	store_name(relation, parent, source);
+	hook_call_finish(hooks, relation, AUDIT_AS("RENAME"));
 }
 
 Ident
@@ -265,9 +274,11 @@ void
 relation_delete(const CatalogRelation *relation, const AuditNote *note)
 {
 	static Statement delete = {"DELETE FROM openhouse.relations WHERE id = $1"};
+	HookCall hooks = hook_call_begin(relation);
 
 	history_rows_delete(relation->id);
 	audited_change(note, &delete, ARGS(arg_int64(relation->id)));
+	hook_call_finish(hooks, relation, note);
 }
 
 bool

@@ -39,6 +39,8 @@ typedef struct CatalogRelation
 	const char *previous_location; /* the metadata file before that, or NULL */
 	const char *head;              /* the metadata, without a table's history */
 	const char *new_place;         /* to be stored; see places.h */
+	struct TableHistory *new_history; /* to be stored with a new table's row */
+	const Json *updates; /* that are being committed, for hooks; or NULL */
 } CatalogRelation;
 
 /* What an operation answers with. */

@@ -57,13 +57,16 @@ table_register(Ident ident, const char *metadata_location, bool overwrite)
 	note.snapshot_id = table->current_snapshot_id;
 
 	if (draft.relation != NULL)
+	{
+		relation->new_history = &table->history;
 		relation_store(draft, &note);
+	}
 	else
 	{
 		history_rows_delete(relation->id);
+		history_rows_store(relation->id, &table->history);
 		relation_swap(relation, &note);
 	}
-	history_rows_store(relation->id, &table->history);
 	return (LoadedRelation){relation, table_document(relation->head, &table->history, false)};
 }
 

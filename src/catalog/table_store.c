@@ -52,8 +52,8 @@ table_insert(Draft draft, TableMetadata *table, const AuditNote *note)
 
 	relation_place(draft.relation, table_placement(table), NULL);
 	result = table_write(draft.relation, table);
+	draft.relation->new_history = &table->history;
 	relation_store(draft, note);
-	history_rows_store(draft.relation->id, &table->history);
 	return result;
 }
 
@@ -70,6 +70,7 @@ table_edit_begin(CatalogRelation *relation)
 void
 table_edit_apply(TableEdit *edit, const Json *updates)
 {
+	edit->relation->updates = updates;
 	if (edit->relation->traits.column_defaults != NULL)
 		read_bridge_update(edit, updates);
 	else

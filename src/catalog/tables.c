@@ -83,6 +83,7 @@ commit_new_table(const TableCommit *commit)
 		refuse(OH_INVALID, "a commit with assert-create cannot expect a version");
 	table = table_metadata_from_updates(commit->updates, uuid,
 										relation_default_location(draft, uuid), &change);
+	draft.relation->updates = commit->updates;
 	note = table_note("STAGED_COMMIT", table, &change);
 	return table_insert(draft, table, &note);
 }

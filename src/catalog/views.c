@@ -92,6 +92,7 @@ view_commit(const ViewCommit *commit)
 	if (!view_metadata_update(view, commit->updates))
 		return loaded(relation);
 	result = write_view(relation, view, &before);
+	relation->updates = commit->updates;
 	relation_swap(relation, AUDIT_AS("UPDATE"));
 	return result;
 }

@@ -1,0 +1,109 @@
+"""Commit hooks over HTTP, across sessions, and through a dump."""
+
+import psycopg
+import pytest
+
+from cluster import execute, program
+from support.rest import Tables, Views, append, refused, replace_query, set_properties
+
+RULE = """
+CREATE FUNCTION rule(event json) RETURNS void LANGUAGE plpgsql
+SET search_path = public,"pg_temp" AS $$
+BEGIN
+    IF event #>> '{new,metadata,properties,veto}' IS NOT NULL THEN
+        RAISE '% says no to % %', current_user, event ->> 'object_type', event ->> 'operation'
+            USING ERRCODE = event #>> '{new,metadata,properties,veto}';
+    END IF;
+END $$
+"""
+VETO = {"properties": {"veto": "P0001"}}
+CREATE_VETOED = """SELECT oh_create_table('s.t', 'id long', properties => '{"veto": "P0001"}')"""
+
+
+@pytest.fixture
+def rule(db):
+    db.execute(RULE)
+    db.execute("SELECT oh_add_commit_hook('rule')")
+    yield
+    db.execute("SELECT oh_remove_commit_hook('rule'); DROP FUNCTION rule")
+
+
+@pytest.mark.parametrize("sqlstate", ["P0001", "40001", "42P07", "42P01", "XX000"])
+def test_veto_is_a_bad_request_and_changes_nothing(rule, rest, namespace, sqlstate):
+    tables = Tables(rest, namespace)
+    before = tables.create("t").expect()
+    reply = tables.commit("t", [*append(1, 1), set_properties(veto=sqlstate)])
+    assert refused(reply, 400) == "postgres says no to TABLE COMMIT"
+    assert tables.load("t").expect()["metadata"] == before["metadata"]
+
+
+def test_veto_of_one_table_undoes_the_transaction(rule, rest, namespace):
+    tables = Tables(rest, namespace)
+    tables.create("a").expect()
+    tables.create("b").expect()
+    changes = [tables.change("a", append(1, 1)), tables.change("b", [set_properties(veto="P0001")])]
+    assert refused(tables.transact(*changes), 400) == "postgres says no to TABLE UPDATE"
+    assert not tables.load("a").expect()["metadata"].get("snapshots")
+
+
+def test_views_are_subject_to_hooks(rule, rest, namespace):
+    views = Views(rest, namespace)
+    assert refused(views.create("v", VETO), 400) == "postgres says no to VIEW CREATE"
+    views.create("v").expect()
+    reply = views.commit("v", [*replace_query("SELECT 2"), set_properties(veto="P0001")])
+    assert refused(reply, 400) == "postgres says no to VIEW UPDATE"
+
+
+def test_old_snapshot_does_not_hide_a_new_hook(server, namespace, request):
+    with server.connect() as old:
+        old.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+        request.getfixturevalue("rule")
+        with pytest.raises(psycopg.Error, match="says no"):
+            old.execute(CREATE_VETOED.replace("s.t", f"{namespace}.t"))
+        old.execute("ROLLBACK")
+
+
+def test_dump_keeps_a_hook_and_its_role(start_server, tmp_path):
+    server = start_server()
+    server.psql(f"{RULE}; CREATE ROLE author IN ROLE openhouse_admin")
+    server.psql("SELECT oh_create_namespace('s')")
+    server.psql("SET ROLE author; SELECT oh_add_commit_hook('rule')")
+
+    def run(name, *arguments):
+        return execute([program(name), *arguments], server.environment())
+
+    def verdict(database):
+        with server.connect(database) as copy, pytest.raises(psycopg.Error) as caught:
+            copy.execute(CREATE_VETOED)
+        assert caught.value.sqlstate == "OH001"
+        return caught.value.diag.message_primary
+
+    def restore(database, script):
+        server.psql(f"CREATE DATABASE {database}")
+        server.psql(script, database=database)
+        return verdict(database)
+
+    working = "author says no to TABLE CREATE"
+    broken = "commit hook public.rule cannot run: "
+    dump = run("pg_dump")
+    assert restore("plain", dump) == working
+
+    # The function comes last.
+    archive, listing = str(tmp_path / "archive"), tmp_path / "listing"
+    run("pg_dump", "-Fc", "-f", archive)
+    items = run("pg_restore", "-l", archive).splitlines()
+
+    def part(functions):
+        listing.write_text("\n".join(i for i in items if (" FUNCTION " in i) == functions) + "\n")
+        return run("pg_restore", "-L", str(listing), "-f", "-", archive)
+
+    assert restore("late", part(functions=False)) == broken + "the function no longer exists"
+    server.psql(part(functions=True), database="late")
+    assert verdict("late") == working
+
+    # The role is missing at the restore, or had a namesake at the dump.
+    no_role = broken + "the role that added it no longer exists"
+    server.psql("DROP ROLE author")
+    assert restore("roleless", dump) == no_role
+    server.psql("CREATE ROLE author IN ROLE openhouse_admin")
+    assert restore("namesake", run("pg_dump")) == no_role
