@@ -25,7 +25,8 @@ SELECT version FROM oh_create_table('s.t', 'n int, country string, pos struct<la
 -- A value is checked against the column's type.
 SELECT outcome(:'set_default', name, value)
 FROM (VALUES ('n', '"1"'), ('n', 'null'), ('n', NULL), ('pos', '{}'), ('pos.lat', 'true'),
-             ('tags.element', '"a"'), ('nope', '1')) v (name, value);
+             ('tags.element', '"a"'), ('nope', '1'),
+             ('country', to_json(repeat('x', 4095))::text)) v (name, value);
 
 -- Declaring while the bridge is off says so.  Only a change is a new version, and is audited.
 SELECT oh_set_column_default('s.t', 'country', '"US"'), is_on();
@@ -86,6 +87,11 @@ SELECT try(evolve(shown(col(1, 'n', 'long'), '7') || shown(col(2, 'land', 'strin
            || snapshot(6, 'overwrite'));
 SELECT stored_defaults();
 SELECT field_id, name, value, is_active FROM oh_column_defaults ORDER BY 1;
+
+BEGIN;
+SELECT oh_rename_table('s.t', 's.renamed');
+SELECT ident, count(*) FROM oh_column_defaults GROUP BY 1;
+ROLLBACK;
 
 -- A default that was never declared is not dropped in silence.
 SELECT try(add_schema(shown(col(20, 'new', 'int'), '1')));

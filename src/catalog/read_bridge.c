@@ -12,6 +12,7 @@
 
 #define ENABLED_PROPERTY "read-bridge.column-default.enabled"
 #define PATTERN_MAX_BYTES 1000
+#define VALUE_MAX_BYTES 4096 /* an overlay repeats it in every schema */
 #define BLANKS " \t\r\n"
 
 static bool
@@ -111,6 +112,8 @@ set_default(ColumnDefaults *declared, const TableMetadata *table, const char *co
 {
 	ListCell *cell;
 
+	if (strlen(json_text(value)) > VALUE_MAX_BYTES)
+		refuse(OH_OVER_LIMIT, "a column's default can have at most %d bytes", VALUE_MAX_BYTES);
 	strmap_set(declared, key_to_set(table, column), value);
 
 	/* For their errors.  A mistake is best explained by the current schema. */
