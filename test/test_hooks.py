@@ -4,6 +4,7 @@ import psycopg
 import pytest
 
 from cluster import execute, program
+from support import native as native_api
 from support.rest import Tables, Views, append, refused, replace_query, set_properties
 
 RULE = """
@@ -52,6 +53,13 @@ def test_views_are_subject_to_hooks(rule, rest, namespace):
     views.create("v").expect()
     reply = views.commit("v", [*replace_query("SELECT 2"), set_properties(veto="P0001")])
     assert refused(reply, 400) == "postgres says no to VIEW UPDATE"
+
+
+def test_veto_is_a_bad_request_in_the_native_api(rule, native, namespace):
+    views = native_api.NativeViews(native, namespace)
+    reply = views.create("v", viewProperties={"veto": "40001"})
+    assert native_api.refused(reply, 400) == "postgres says no to VIEW CREATE"
+    views.get("v").expect(404)
 
 
 def test_old_snapshot_does_not_hide_a_new_hook(server, namespace, request):

@@ -192,7 +192,8 @@ hook_add(List *name)
 static bool
 delete_hook(const char *schema, const char *name)
 {
-	static Statement delete = {"DELETE FROM openhouse.commit_hooks WHERE schema = $1 AND name = $2"};
+	static Statement delete = {
+		"DELETE FROM openhouse.commit_hooks WHERE schema = $1 AND name = $2"};
 
 	return query_run(&delete, ARGS(arg_text(schema), arg_text(name))) > 0;
 }

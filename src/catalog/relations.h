@@ -36,11 +36,11 @@ typedef struct CatalogRelation
 	int64 version;
 	RelationTraits traits;
 	const char *metadata_location;
-	const char *previous_location; /* the metadata file before that, or NULL */
-	const char *head;              /* the metadata, without a table's history */
-	const char *new_place;         /* to be stored; see places.h */
+	const char *previous_location;    /* the metadata file before that, or NULL */
+	const char *head;                 /* the metadata, without a table's history */
+	const char *new_place;            /* to be stored; see places.h */
 	struct TableHistory *new_history; /* to be stored with a new table's row */
-	const Json *updates; /* that are being committed, for hooks; or NULL */
+	const Json *updates;              /* that are being committed, for hooks; or NULL */
 } CatalogRelation;
 
 /* What an operation answers with. */
