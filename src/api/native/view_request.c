@@ -263,13 +263,18 @@ view_request_read(const HttpRequest *request)
 	ViewRequest result = {0};
 
 	native_body_id(&found, request, body, "databaseId");
+	if (found.count == 0)
+	{
+		result.ident = ident_child(native_path_database(request), name);
+		audit_attempt((AuditAttempt){.ident = &result.ident});
+	}
 	native_check_cluster(&found, body, false);
 	result.definition.schema = read_schema(&found, body);
 	result.definition.version = read_version(&found, body);
 	result.definition.properties = read_properties(&found, body);
 	result.base = read_base(&found, body, strcmp(request->method, "POST") == 0);
+	if (result.base != NULL && strcmp(result.base, INITIAL_VERSION) == 0)
+		audit_attempt((AuditAttempt){.operation = "CREATE"});
 	violations_raise(&found);
-
-	result.ident = ident_child(native_path_database(request), name);
 	return result;
 }

@@ -17,10 +17,20 @@
 bool native_views_enabled = true;
 
 static void
-require_views(void)
+begin_request(void)
 {
+	audit_attempt((AuditAttempt){.object_type = "VIEW"});
 	if (!native_views_enabled)
 		refuse(VIEWS_DISABLED, "views are switched off by openhouse.native_views_enabled");
+}
+
+static Ident
+path_view(const HttpRequest *request)
+{
+	Ident ident = native_path_relation(request);
+
+	audit_attempt((AuditAttempt){.ident = &ident});
+	return ident;
 }
 
 static void
@@ -45,7 +55,7 @@ native_put_view(const HttpRequest *request, HttpResponse *response)
 {
 	ViewRequest view;
 
-	require_views();
+	begin_request();
 	view = view_request_read(request);
 	if (strcmp(view.base, INITIAL_VERSION) == 0)
 	{
@@ -59,20 +69,20 @@ native_put_view(const HttpRequest *request, HttpResponse *response)
 void
 native_get_view(const HttpRequest *request, HttpResponse *response)
 {
-	require_views();
-	reply(response, relation_load(KIND_VIEW, native_path_relation(request)));
+	begin_request();
+	reply(response, relation_load(KIND_VIEW, path_view(request)));
 }
 
 void
 native_list_views(const HttpRequest *request, HttpResponse *response)
 {
-	require_views();
+	begin_request();
 	native_list_page(request, response);
 }
 
 void
 native_delete_view(const HttpRequest *request, HttpResponse *response)
 {
-	require_views();
-	relation_drop(KIND_VIEW, native_path_relation(request), false);
+	begin_request();
+	relation_drop(KIND_VIEW, path_view(request), false);
 }

@@ -200,6 +200,19 @@ def test_another_warehouse(server, db):
     db.execute("SELECT oh_drop_warehouse('native_views')")
 
 
+def test_veto_is_a_failed_admission(views, db):
+    db.execute(
+        "CREATE FUNCTION no_views(event json) RETURNS void LANGUAGE plpgsql"
+        " AS $$BEGIN RAISE 'no views today'; END$$"
+    )
+    db.execute("SELECT oh_add_commit_hook('no_views')")
+    try:
+        assert "no views today" in refused(views.create("v"), 422)
+    finally:
+        db.execute("SELECT oh_remove_commit_hook('no_views')")
+    refused(views.get("v"), 404)
+
+
 def test_settings(start_server):
     server = start_server({"openhouse.view_dialects": "spark, trino"})
     server.psql("SELECT oh_create_namespace('d')")
