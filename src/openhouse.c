@@ -12,6 +12,8 @@
 
 #include "api/native/native.h"
 #include "api/rest/rest.h"
+#include "catalog/audit.h"
+#include "catalog/changes.h"
 #include "catalog/deletions.h"
 #include "catalog/idempotency.h"
 #include "catalog/maintenance.h"
@@ -65,9 +67,16 @@ expire_idempotency_keys(void)
 	return idempotency_expire() > 0;
 }
 
+static bool
+expire_audit_rows(void)
+{
+	return changes_expire() > 0;
+}
+
 static const PeriodicJob jobs[] = {
 	{"delete files", deletions_drain_some, 1 * SECONDS},
 	{"expire idempotency keys", expire_idempotency_keys, 60 * SECONDS},
+	{"expire audit rows", expire_audit_rows, 60 * SECONDS},
 	{NULL},
 };
 
@@ -116,6 +125,8 @@ static const IntegerSetting integer_settings[] = {
 	 &server_settings.queue_timeout, 30 * SECONDS, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_MS},
 	{"openhouse.request_timeout", "Time that the transaction of an HTTP request may run.",
 	 &server_settings.request_timeout, 60 * SECONDS, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_MS},
+	{"openhouse.audit_retention", "Time that audit rows are kept; 0 keeps them for ever.",
+	 &audit_retention, 0, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
 	{"openhouse.deletion_delay", "Time that a file waits in the queue before it is deleted.",
 	 &deletion_delay, 0, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
 };
@@ -160,6 +171,10 @@ define_settings(void)
 								 setting->initial, allowed_context(setting->context), 0, NULL, NULL,
 								 NULL);
 	}
+	DefineCustomBoolVariable("openhouse.audit_reads", "Records HTTP reads in the audit trail.", NULL,
+							 &server_settings.audit_reads, false, PGC_SIGHUP, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable("openhouse.notify_changes", "Sends a notification for each change.",
+							 NULL, &notify_changes, false, PGC_SUSET, 0, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("openhouse");
 }
 

@@ -46,7 +46,7 @@ def unchanged(server, db, tables):
 
     def state():
         return (
-            db.execute("SELECT count(*) FROM oh_audit").fetchone(),
+            db.execute("SELECT count(*) FROM oh_audit WHERE status = 'SUCCESS'").fetchone(),
             db.execute("SELECT count(*) FROM oh_namespaces").fetchone(),
             db.execute("SELECT count(*), sum(version) FROM oh_tables").fetchone(),
             {file for file in server.warehouse.rglob("*") if file.is_file()},

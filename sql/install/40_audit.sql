@@ -5,20 +5,34 @@ CREATE TABLE openhouse.audit (
     object_id bigint,
     version bigint,
     snapshot_id bigint,
+    http_status smallint,
     actor text NOT NULL,
     operation text NOT NULL,
     status text NOT NULL DEFAULT 'SUCCESS',
-    object_type text NOT NULL,
+    object_type text,
     warehouse text COLLATE "C",
     ident oh_ident,
     old_metadata_location text,
     new_metadata_location text,
     branch_ref_name text,
-    moved_branches text[] NOT NULL
+    moved_branches text[] NOT NULL DEFAULT '{}',
+    api text NOT NULL,
+    client text,
+    session_id text,
+    sqlstate text,
+    message text
 );
 CALL openhouse.show_idents('audit');
 SELECT pg_extension_config_dump('openhouse.audit', '');
 SELECT pg_extension_config_dump('openhouse.audit_id_seq', '');
+
+-- The newest row that retention has removed, once it has removed any.
+CREATE TABLE openhouse.audit_horizon (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    id bigint NOT NULL,
+    occurred_at timestamptz NOT NULL
+);
+SELECT pg_extension_config_dump('openhouse.audit_horizon', '');
 
 CREATE FUNCTION openhouse.audit_trigger() RETURNS trigger
     LANGUAGE c AS 'MODULE_PATHNAME', 'oh_audit_trigger';
@@ -35,11 +49,22 @@ ALTER TABLE openhouse.warehouses ENABLE ALWAYS TRIGGER audit;
 ALTER TABLE openhouse.namespaces ENABLE ALWAYS TRIGGER audit;
 ALTER TABLE openhouse.relations ENABLE ALWAYS TRIGGER audit;
 
-CREATE VIEW oh_audit WITH (security_barrier) AS
+-- What both oh_audit and oh_changes() show of a row.
+CREATE VIEW openhouse.audit_events AS
 SELECT id, occurred_at, actor, warehouse, shown AS ident, object_type, object_id, operation, status,
        version, old_metadata_location, new_metadata_location, snapshot_id, branch_ref_name,
-       moved_branches
-FROM openhouse.audit_shown
+       moved_branches, api, client, session_id, http_status, sqlstate, message
+FROM openhouse.audit_shown;
+
+CREATE VIEW oh_audit WITH (security_barrier) AS
+SELECT * FROM openhouse.audit_events
 WHERE (SELECT openhouse.is_administrator());
 GRANT SELECT ON oh_audit TO PUBLIC;
+
+CREATE FUNCTION oh_changes(cursor text DEFAULT NULL, "limit" integer DEFAULT 1000,
+                           OUT events jsonb, OUT next_cursor text)
+    LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION oh_expire_audit() RETURNS bigint
+    LANGUAGE c AS 'MODULE_PATHNAME';
 

@@ -4,9 +4,17 @@
  */
 #include "postgres.h"
 
+#include "commands/async.h"
 #include "miscadmin.h"
+#include "utils/guc.h"
 
 #include "catalog/audit.h"
+#include "catalog/audit_ids.h"
+#include "catalog/warehouses.h"
+
+#define CHANGES_CHANNEL "oh_changes"
+
+bool notify_changes;
 
 typedef struct Change
 {
@@ -16,51 +24,6 @@ typedef struct Change
 
 /* Set only while a catalog operation's own statement runs. */
 static const Change *current_change;
-
-/* Set only while an HTTP request runs. */
-static AuditRequest *current_request;
-static MemoryContext request_context;
-
-void
-audit_set_request(AuditRequest *request)
-{
-	current_request = request;
-	request_context = CurrentMemoryContext;
-}
-
-static const Ident *
-copy_ident(const Ident *ident)
-{
-	Ident *copy = palloc(sizeof(Ident));
-	List *levels = NIL;
-	ListCell *cell;
-
-	foreach (cell, ident->levels)
-		levels = lappend(levels, pstrdup(lfirst(cell)));
-	*copy = (Ident){ident->warehouse != NULL ? pstrdup(ident->warehouse) : NULL, levels};
-	return copy;
-}
-
-void
-audit_attempt(AuditAttempt attempt)
-{
-	MemoryContext previous;
-	AuditAttempt *known;
-
-	if (current_request == NULL)
-		return;
-	known = &current_request->attempt;
-	previous = MemoryContextSwitchTo(request_context);
-	if (attempt.operation != NULL)
-		known->operation = pstrdup(attempt.operation);
-	if (attempt.object_type != NULL)
-		known->object_type = pstrdup(attempt.object_type);
-	if (attempt.ident != NULL)
-		known->ident = copy_ident(attempt.ident);
-	if (attempt.branch_ref_name != NULL)
-		known->branch_ref_name = pstrdup(attempt.branch_ref_name);
-	MemoryContextSwitchTo(previous);
-}
 
 Row *
 audited_change(const AuditNote *note, Statement *query, QueryArgs args)
@@ -88,6 +51,12 @@ audit_is_due(void)
 	return current_change != NULL;
 }
 
+static const char *
+sql_client(void)
+{
+	return application_name != NULL && application_name[0] != '\0' ? application_name : NULL;
+}
+
 static void
 insert_event(const char *operation, const AuditSubject *subject, const AuditSubject *before,
 			 const AuditSubject *after)
@@ -95,17 +64,55 @@ insert_event(const char *operation, const AuditSubject *subject, const AuditSubj
 	static Statement insert = {
 		"INSERT INTO openhouse.audit (actor, operation, object_type, object_id, warehouse, ident, "
 		"version, old_metadata_location, new_metadata_location, snapshot_id, branch_ref_name, "
-		"moved_branches) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)"};
+		"moved_branches, api, client, session_id) "
+		"VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING id"};
 	const AuditNote *note = current_change->note;
+	AuditRequest sql = {.api = "sql", .client = sql_client()};
+	const AuditRequest *request = audit_request() != NULL ? audit_request() : &sql;
 
-	query_run(&insert, ARGS(arg_text(current_change->actor), arg_text(operation),
+	audit_ids_insert(&insert, ARGS(arg_text(current_change->actor), arg_text(operation),
 							arg_text(subject->object_type), arg_int64(subject->id),
 							arg_text(subject->ident.warehouse), arg_ident(subject->ident),
 							arg_opt_int64(subject->version),
 							arg_text(before == NULL ? NULL : before->metadata_location),
 							arg_text(after == NULL ? NULL : after->metadata_location),
 							arg_opt_int64(note->snapshot_id), arg_text(note->branch_ref_name),
-							arg_texts(note->moved_branches)));
+							arg_texts(note->moved_branches), arg_text(request->api),
+							arg_text(request->client), arg_text(request->session_id)));
+	if (notify_changes)
+		Async_Notify(CHANGES_CHANNEL, "");
+}
+
+/* With its warehouse as the registry spells it, if there is one. */
+static Ident
+attempted_ident(const AuditAttempt *attempt)
+{
+	Ident ident = attempt->ident != NULL ? *attempt->ident : (Ident){0};
+	const Warehouse *warehouse = attempt->ident != NULL ? warehouse_find(ident.warehouse) : NULL;
+
+	if (warehouse != NULL)
+		ident.warehouse = warehouse->name;
+	return ident;
+}
+
+void
+audit_record_request(const AuditRequest *request, const char *actor)
+{
+	static Statement insert = {
+		"INSERT INTO openhouse.audit (actor, operation, status, object_type, warehouse, ident, "
+		"branch_ref_name, api, client, session_id, http_status, sqlstate, message) "
+		"VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING id"};
+	const AuditAttempt *attempt = &request->attempt;
+	Ident ident = attempted_ident(attempt);
+	bool is_named = ident.warehouse != NULL || ident.levels != NIL;
+
+	audit_ids_insert(&insert, ARGS(arg_text(actor), arg_text(attempt->operation),
+		arg_text(audit_status(request)), arg_text(attempt->object_type), arg_text(ident.warehouse),
+		is_named ? arg_ident(ident) : arg_text(NULL), arg_text(attempt->branch_ref_name),
+		arg_text(request->api), arg_text(request->client), arg_text(request->session_id),
+		arg_int64(request->http_status),
+		arg_text(request->sqlstate != 0 ? unpack_sql_state(request->sqlstate) : NULL),
+		arg_text(audit_message(request))));
 }
 
 void

@@ -9,7 +9,11 @@
 #ifndef OH_CATALOG_AUDIT_H
 #define OH_CATALOG_AUDIT_H
 
+#include "catalog/audit_request.h"
 #include "catalog/query.h"
+
+/* The setting openhouse.notify_changes. */
+extern bool notify_changes;
 
 typedef struct AuditNote
 {
@@ -34,33 +38,8 @@ typedef struct AuditSubject
 /* Run a statement that changes a registry.  Returns its first row, or NULL. */
 extern Row *audited_change(const AuditNote *note, Statement *query, QueryArgs args);
 
-/* What an HTTP request is trying to do.  A NULL member is not known. */
-typedef struct AuditAttempt
-{
-	const char *operation;   /* as a success would record it; "READ" for a read */
-	const char *object_type; /* "WAREHOUSE", "NAMESPACE", "TABLE" or "VIEW" */
-	const Ident *ident;
-	const char *branch_ref_name;
-} AuditAttempt;
-
-/*
- * Say early what is being attempted, so that the row of a failure or of a read can name it.  A
- * later call replaces the members that it sets.  This copies them, runs no SQL, and does nothing
- * outside an HTTP request.
- */
-extern void audit_attempt(AuditAttempt attempt);
-
-/* An HTTP request, as its rows describe it. */
-typedef struct AuditRequest
-{
-	const char *api;
-	const char *client;
-	const char *session_id;
-	AuditAttempt attempt;
-} AuditRequest;
-
-/* For the server.  The request must be in the current memory context; NULL ends it. */
-extern void audit_set_request(AuditRequest *request);
+/* The row of a request that changed nothing. */
+extern void audit_record_request(const AuditRequest *request, const char *actor);
 
 /* For the triggers.  One of the two subjects may be NULL. */
 extern bool audit_is_due(void);

@@ -10,6 +10,7 @@
 /* The advisory locks that SQL can take are in spaces 1 and 2. */
 typedef enum LockSpace
 {
+	LOCK_SPACE_AUDIT_IDS = 0x6F61,
 	LOCK_SPACE_PLACES = 0x6F68
 } LockSpace;
 

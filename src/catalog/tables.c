@@ -154,6 +154,7 @@ table_commit_all(const List *commits)
 
 	for (int i = 0; i < list_length(commits); i++)
 	{
+		audit_attempt_commit(ordered[i].commit->ident, ordered[i].commit->updates);
 		table_commit(ordered[i].commit);
 		MemoryContextReset(one_table);
 	}

@@ -18,6 +18,7 @@
 #include "catalog/installation.h"
 #include "catalog/tokens.h"
 #include "server/call.h"
+#include "server/call_audit.h"
 #include "server/server.h"
 #include "server/worker.h"
 
@@ -41,6 +42,11 @@ render(Call *call, HttpFailure failure)
 	call->api->render_failure(&call->request, &failure, &call->response);
 	if (call->response.status == 401)
 		strmap_set(call->response.headers, "WWW-Authenticate", "Bearer realm=\"openhouse\"");
+
+	if (audit_request() != NULL)
+		audit_failure(failure.sqlstate, failure.message, failure.outcome_unknown);
+	else if (!failure.outcome_unknown)
+		call_audit_log_refusal(call, failure.message);
 }
 
 void
@@ -292,7 +298,12 @@ call_authenticate(Call *call)
 void
 call_run(Call *call)
 {
+	AuditRequest *audit = call_audit_describe(call);
+
+	audit_set_request(audit);
 	transact(call, admit_and_handle, (call->request.route->flags & ROUTE_EXECUTOR) != 0);
+	audit_set_request(NULL);
+	call_audit_record(call, audit);
 }
 
 void

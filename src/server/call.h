@@ -23,6 +23,9 @@ call_answered(const Call *call)
 	return call->response.status != 0;
 }
 
+/* Whether it writes, if only an audit row.  The call must have a route. */
+extern bool call_needs_executor(const Call *call);
+
 /* Sets the request's role, or refuses the call. */
 extern void call_authenticate(Call *call);
 

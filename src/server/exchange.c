@@ -160,7 +160,7 @@ begin_request(Exchange *exchange, const char *method)
 	int64 length = read_head(exchange, method);
 
 	/* A read is authenticated in its handler's transaction, which saves one. */
-	if (!call_answered(call) && (length != 0 || (call->request.route->flags & ROUTE_EXECUTOR)))
+	if (!call_answered(call) && (length != 0 || call_needs_executor(call)))
 		call_authenticate(call);
 	if (call_answered(call) || !admit_body(exchange, Max(length, 0)) || length == 0)
 		return;
@@ -250,7 +250,7 @@ answer(Exchange *exchange)
 		call->request.body = exchange->body.data;
 		call->request.body_length = exchange->body.len;
 	}
-	if (!call_answered(call) && !(call->request.route->flags & ROUTE_EXECUTOR) &&
+	if (!call_answered(call) && !call_needs_executor(call) &&
 		exchange->body.len <= SMALL_BODY_BYTES)
 		call_run(call);
 	if (call_answered(call))

@@ -54,6 +54,9 @@ struct HttpRoute
 	int status; /* of success */
 	int flags;
 	int tag; /* for the API's own use */
+
+	/* For the audit trail.  NULL means READ, or on an executor DELETE or UPDATE, by the method. */
+	const char *operation;
 };
 
 /* Why a request failed. */

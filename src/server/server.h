@@ -27,6 +27,7 @@ typedef struct ServerSettings
 	int client_timeout;
 	int queue_timeout;
 	int request_timeout;
+	bool audit_reads;
 } ServerSettings;
 
 extern ServerSettings server_settings;

@@ -63,7 +63,7 @@ void
 rest_create_namespace(const HttpRequest *request, HttpResponse *response)
 {
 	const Json *body = rest_body(request);
-	Ident ident = rest_json_namespace(request, body);
+	Ident ident = rest_audit_target(rest_json_namespace(request, body));
 	StrMap *properties = strmap_from_json(json_opt(body, "properties"), "properties");
 
 	put_namespace(&response->body, namespace_create(ident, properties, false));

@@ -49,5 +49,5 @@ rest_rename_relation(const HttpRequest *request, HttpResponse *response)
 	Ident source = rest_json_relation(request, json_get_object(body, "source"));
 	Ident destination = rest_json_relation(request, json_get_object(body, "destination"));
 
-	relation_rename(rest_kind(request), source, destination);
+	relation_rename(rest_kind(request), rest_audit_target(source), destination);
 }

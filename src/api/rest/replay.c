@@ -12,7 +12,9 @@
 
 #include "api/rest/handlers.h"
 #include "api/rest/reply.h"
+#include "api/rest/request.h"
 #include "base/errors.h"
+#include "catalog/audit.h"
 #include "catalog/idempotency.h"
 
 #define UUID_SHAPE "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
@@ -98,6 +100,7 @@ answer_failure(const Attempt *attempt, HttpFailure failure)
 	attempt->response->headers = strmap_new();
 	resetStringInfo(&attempt->response->body);
 	rest_render_failure(attempt->request, &failure, attempt->response);
+	audit_failure(failure.sqlstate, failure.message, failure.outcome_unknown);
 }
 
 static void
@@ -169,6 +172,7 @@ rest_handle_once(const HttpRequest *request, HttpResponse *response)
 {
 	Attempt attempt = {request, response, strmap_get(request->headers, "idempotency-key")};
 
+	rest_audit_path(request);
 	if (attempt.key == NULL || !(request->route->flags & ROUTE_EXECUTOR))
 		request->route->handler(request, response);
 	else if (!is_uuid(attempt.key))

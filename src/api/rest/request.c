@@ -7,6 +7,7 @@
 #include "api/rest/request.h"
 #include "base/errors.h"
 #include "base/util.h"
+#include "catalog/audit.h"
 
 static Ident
 in_warehouse(const HttpRequest *request, const List *levels)
@@ -114,6 +115,35 @@ rest_client_overencodes(const HttpRequest *request)
 	const char *agent = strmap_get(request->headers, "user-agent");
 
 	return agent != NULL && starts_with(agent, "PyIceberg/0.12.");
+}
+
+Ident
+rest_audit_target(Ident ident)
+{
+	audit_attempt((AuditAttempt){.ident = &ident});
+	return ident;
+}
+
+static const char *
+object_type(const HttpRequest *request)
+{
+	if (request->route->tag != 0)
+		return rest_kind(request) == KIND_VIEW ? "VIEW" : "TABLE";
+	return strstr(request->route->path, "/namespaces") != NULL ? "NAMESPACE" : "WAREHOUSE";
+}
+
+void
+rest_audit_path(const HttpRequest *request)
+{
+	const StrMap *params = request->params;
+
+	audit_attempt((AuditAttempt){.object_type = object_type(request)});
+	if (strmap_get(params, "table") != NULL || strmap_get(params, "view") != NULL)
+		rest_audit_target(rest_path_relation(request));
+	else if (strmap_get(params, "namespace") != NULL)
+		rest_audit_target(rest_path_namespace(request));
+	else
+		rest_audit_target(rest_path_warehouse(request));
 }
 
 const Json *

@@ -35,6 +35,10 @@ extern bool rest_looks_encoded(const char *text);
 /* Whether the client is known to percent-encode some names once too often. */
 extern bool rest_client_overencodes(const HttpRequest *request);
 
+/* Tell the audit trail what the request is about: what its path names, then what its body does. */
+extern void rest_audit_path(const HttpRequest *request);
+extern Ident rest_audit_target(Ident ident); /* returns it */
+
 /* Always an object. */
 extern const Json *rest_body(const HttpRequest *request);
 

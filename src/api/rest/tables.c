@@ -8,6 +8,7 @@
 #include "api/rest/reply.h"
 #include "api/rest/request.h"
 #include "base/errors.h"
+#include "catalog/audit.h"
 #include "catalog/tables.h"
 
 static TableDefinition
@@ -26,11 +27,19 @@ read_definition(const Json *body)
 	return definition;
 }
 
+static Ident
+new_table(const HttpRequest *request, const Json *body)
+{
+	const char *name = json_get_string(body, "name");
+
+	return rest_audit_target(ident_child(rest_path_namespace(request), name));
+}
+
 void
 rest_create_table(const HttpRequest *request, HttpResponse *response)
 {
 	const Json *body = rest_body(request);
-	Ident ident = ident_child(rest_path_namespace(request), json_get_string(body, "name"));
+	Ident ident = new_table(request, body);
 	TableDefinition definition = read_definition(body);
 	LoadedRelation table =
 		definition.staged ? table_stage(ident, definition) : table_create(ident, definition);
@@ -72,6 +81,7 @@ read_commit(const HttpRequest *request, Ident ident, const Json *change)
 	commit->requirements = json_opt_array(change, "requirements");
 	commit->updates = json_get_array(change, "updates");
 	commit->claim.applies_defaults = rest_applies_defaults(request);
+	audit_attempt_commit(ident, commit->updates);
 	return commit;
 }
 
@@ -106,7 +116,7 @@ void
 rest_register_table(const HttpRequest *request, HttpResponse *response)
 {
 	const Json *body = rest_body(request);
-	Ident ident = ident_child(rest_path_namespace(request), json_get_string(body, "name"));
+	Ident ident = new_table(request, body);
 	const char *location = json_get_string(body, "metadata-location");
 	bool overwrite = json_opt_bool(body, "overwrite", false);
 

@@ -17,7 +17,7 @@ new_view(const HttpRequest *request, const Json *body)
 
 	if (rest_client_overencodes(request) && rest_looks_encoded(name))
 		name = url_decode(name, strlen(name));
-	return ident_child(rest_path_namespace(request), name);
+	return rest_audit_target(ident_child(rest_path_namespace(request), name));
 }
 
 void
