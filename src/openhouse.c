@@ -171,8 +171,9 @@ define_settings(void)
 								 setting->initial, allowed_context(setting->context), 0, NULL, NULL,
 								 NULL);
 	}
-	DefineCustomBoolVariable("openhouse.audit_reads", "Records HTTP reads in the audit trail.", NULL,
-							 &server_settings.audit_reads, false, PGC_SIGHUP, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable("openhouse.audit_reads", "Records HTTP reads in the audit trail.",
+							 NULL, &server_settings.audit_reads, false, PGC_SIGHUP, 0, NULL, NULL,
+							 NULL);
 	DefineCustomBoolVariable("openhouse.notify_changes", "Sends a notification for each change.",
 							 NULL, &notify_changes, false, PGC_SUSET, 0, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("openhouse");

@@ -42,9 +42,14 @@ def trail(db, tables):
 
 def test_rows_name_the_api_and_the_client(server, rest, tables, trail):
     for n, headers in enumerate(
-        [{"User-Agent": "é".encode() * 999}, {"User-Agent": "a", "X-Client-Name": "b", "session-id": "s"}]
+        [
+            {"User-Agent": "é".encode() * 999},
+            {"User-Agent": "a", "X-Client-Name": "b", "session-id": "s"},
+        ]
     ):
-        rest.post(tables.path("t"), {"updates": [set_properties(n=str(n))]}, headers=headers).expect()
+        rest.post(
+            tables.path("t"), {"updates": [set_properties(n=str(n))]}, headers=headers
+        ).expect()
     with server.connect(application_name="loader") as db:
         db.execute("SELECT oh_drop_table(%s)", [f"{tables.namespace}.t"])
     assert trail("api, client, session_id") == [
@@ -121,7 +126,11 @@ def test_a_row_that_cannot_be_written_is_logged(server, tables):
 def test_not_even_an_administrator_can_alter_rows(db):
     db.execute("SET ROLE openhouse_admin")
     for relation in ["oh_audit", "openhouse.audit"]:
-        for statement in ["DELETE FROM {}", "UPDATE {} SET id = 0", "INSERT INTO {} (id) VALUES (0)"]:
+        for statement in [
+            "DELETE FROM {}",
+            "UPDATE {} SET id = 0",
+            "INSERT INTO {} (id) VALUES (0)",
+        ]:
             with pytest.raises(psycopg.Error, match=r"permission denied|cannot .* view"):
                 db.execute(statement.format(relation))
 

@@ -176,7 +176,9 @@ def test_dump_and_restore(server, db, writer, read):
 
 
 def test_retention(start_server):
-    server = start_server({"openhouse.audit_retention": "1h", "openhouse.maintenance_enabled": "off"})
+    server = start_server(
+        {"openhouse.audit_retention": "1h", "openhouse.maintenance_enabled": "off"}
+    )
     age = "UPDATE openhouse.audit SET occurred_at = occurred_at - interval '2h'"
     with server.connect() as db, server.connect(autocommit=False) as writer:
         behind = Reader(db)

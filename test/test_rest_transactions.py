@@ -38,7 +38,11 @@ def state(db, tables):
         drain_deletions(db)
         replies = [tables.load(name).expect() for name in tables.names()]
         files = [set(local(reply["metadata-location"]).parent.iterdir()) for reply in replies]
-        return replies, files, db.execute("SELECT count(*) FROM oh_audit WHERE status = 'SUCCESS'").fetchone()
+        return (
+            replies,
+            files,
+            db.execute("SELECT count(*) FROM oh_audit WHERE status = 'SUCCESS'").fetchone(),
+        )
 
     return read
 

@@ -70,15 +70,16 @@ insert_event(const char *operation, const AuditSubject *subject, const AuditSubj
 	AuditRequest sql = {.api = "sql", .client = sql_client()};
 	const AuditRequest *request = audit_request() != NULL ? audit_request() : &sql;
 
-	audit_ids_insert(&insert, ARGS(arg_text(current_change->actor), arg_text(operation),
-							arg_text(subject->object_type), arg_int64(subject->id),
-							arg_text(subject->ident.warehouse), arg_ident(subject->ident),
-							arg_opt_int64(subject->version),
-							arg_text(before == NULL ? NULL : before->metadata_location),
-							arg_text(after == NULL ? NULL : after->metadata_location),
-							arg_opt_int64(note->snapshot_id), arg_text(note->branch_ref_name),
-							arg_texts(note->moved_branches), arg_text(request->api),
-							arg_text(request->client), arg_text(request->session_id)));
+	audit_ids_insert(&insert,
+					 ARGS(arg_text(current_change->actor), arg_text(operation),
+						  arg_text(subject->object_type), arg_int64(subject->id),
+						  arg_text(subject->ident.warehouse), arg_ident(subject->ident),
+						  arg_opt_int64(subject->version),
+						  arg_text(before == NULL ? NULL : before->metadata_location),
+						  arg_text(after == NULL ? NULL : after->metadata_location),
+						  arg_opt_int64(note->snapshot_id), arg_text(note->branch_ref_name),
+						  arg_texts(note->moved_branches), arg_text(request->api),
+						  arg_text(request->client), arg_text(request->session_id)));
 	if (notify_changes)
 		Async_Notify(CHANGES_CHANNEL, "");
 }
@@ -106,13 +107,15 @@ audit_record_request(const AuditRequest *request, const char *actor)
 	Ident ident = attempted_ident(attempt);
 	bool is_named = ident.warehouse != NULL || ident.levels != NIL;
 
-	audit_ids_insert(&insert, ARGS(arg_text(actor), arg_text(attempt->operation),
-		arg_text(audit_status(request)), arg_text(attempt->object_type), arg_text(ident.warehouse),
-		is_named ? arg_ident(ident) : arg_text(NULL), arg_text(attempt->branch_ref_name),
-		arg_text(request->api), arg_text(request->client), arg_text(request->session_id),
-		arg_int64(request->http_status),
-		arg_text(request->sqlstate != 0 ? unpack_sql_state(request->sqlstate) : NULL),
-		arg_text(audit_message(request))));
+	audit_ids_insert(
+		&insert,
+		ARGS(arg_text(actor), arg_text(attempt->operation), arg_text(audit_status(request)),
+			 arg_text(attempt->object_type), arg_text(ident.warehouse),
+			 is_named ? arg_ident(ident) : arg_text(NULL), arg_text(attempt->branch_ref_name),
+			 arg_text(request->api), arg_text(request->client), arg_text(request->session_id),
+			 arg_int64(request->http_status),
+			 arg_text(request->sqlstate != 0 ? unpack_sql_state(request->sqlstate) : NULL),
+			 arg_text(audit_message(request))));
 }
 
 void

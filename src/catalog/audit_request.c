@@ -126,8 +126,8 @@ audit_message(const AuditRequest *request)
 		return NULL;
 	if ((type == NULL || strcmp(type, "VIEW") == 0) && !quotes_no_definition(request->sqlstate))
 		return "withheld, because it might quote a view's definition";
-	return pnstrdup(message, pg_encoding_mbcliplen(PG_UTF8, message, (int) strlen(message),
-												   MESSAGE_MAX_BYTES));
+	return pnstrdup(
+		message, pg_encoding_mbcliplen(PG_UTF8, message, (int) strlen(message), MESSAGE_MAX_BYTES));
 }
 
 static void

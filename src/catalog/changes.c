@@ -121,9 +121,10 @@ check_cursor(const ChangeCursor *cursor, const ChangeCursor *oldest, Snapshot sn
 		return;
 	row = query_row(&find, ARGS_AT(snapshot, arg_int64(cursor->high)));
 	if (row == NULL || DatumGetTimestampTz(row->values[0]) != cursor->high_time)
-		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("cursor does not belong to this catalog's history"),
-				errdetail("It is from another catalog, or newer than the backup that was restored."));
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("cursor does not belong to this catalog's history"),
+			errdetail("It is from another catalog, or newer than the backup that was restored."));
 }
 
 static ChangeCursor *
