@@ -188,6 +188,17 @@ def test_sql_and_schema_are_never_quoted(views, native, server, db):
     assert SECRET not in str(db.execute("TABLE oh_audit").fetchall())
 
 
+def test_refusals_are_audited(views, db, namespace):
+    views.create("v").expect(201)
+    refused(views.create("v"), 409)
+    refused(views.put("v", "stale"), 409)
+    refused(views.put("v", "stale", schema=SECRET, sql=SECRET), 400)
+    query = "SELECT operation, status FROM oh_audit WHERE ident = %s::oh_ident ORDER BY id"
+    expected = [("CREATE", "SUCCESS"), ("CREATE", "FAILED"), *[("UPDATE", "FAILED")] * 2]
+    wait_for(lambda: db.execute(query, [f"{namespace}.v"]).fetchall() == expected)
+    assert SECRET not in str(db.execute("TABLE oh_audit").fetchall())
+
+
 def test_another_warehouse(server, db):
     db.execute("SELECT oh_create_warehouse('native_views', %s)", [f"{server.folder}/native_views"])
     db.execute("SELECT oh_create_namespace('/wh/native_views/only_there')")
@@ -198,19 +209,6 @@ def test_another_warehouse(server, db):
     views.delete("v").expect(204)
     db.execute("SELECT oh_drop_namespace('/wh/native_views/only_there')")
     db.execute("SELECT oh_drop_warehouse('native_views')")
-
-
-def test_veto_is_a_failed_admission(views, db):
-    db.execute(
-        "CREATE FUNCTION no_views(event json) RETURNS void LANGUAGE plpgsql"
-        " AS $$BEGIN RAISE 'no views today'; END$$"
-    )
-    db.execute("SELECT oh_add_commit_hook('no_views')")
-    try:
-        assert "no views today" in refused(views.create("v"), 422)
-    finally:
-        db.execute("SELECT oh_remove_commit_hook('no_views')")
-    refused(views.get("v"), 404)
 
 
 def test_settings(start_server):

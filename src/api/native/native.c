@@ -34,7 +34,7 @@ static const HttpRoute routes[] = {
 	V2("POST", DATABASE "/tables/search", native_list_page, 200, READS, KIND_TABLE),
 
 	V1("GET", DATABASE "/views", native_list_views, 200, READS, KIND_VIEW),
-	V1("POST", DATABASE "/views", native_put_view, 201, WRITES, KIND_VIEW),
+	V1("POST", DATABASE "/views", native_put_view, 201, WRITES, KIND_VIEW, "CREATE"),
 	V1("GET", VIEW, native_get_view, 200, READS, KIND_VIEW),
 	V1("PUT", VIEW, native_put_view, 200, COMMITS, KIND_VIEW),
 	V1("DELETE", VIEW, native_delete_view, 204, WRITES, KIND_VIEW),
