@@ -95,6 +95,23 @@ def test_a_views_definition_is_not_kept(rest, namespace, trail):
     assert message.startswith("withheld")
 
 
+def test_native_failures_are_named(http, namespace, trail):
+    views = f"/v1/databases/{namespace}/views"
+    http.post(views, {"viewId": "v", "databaseId": namespace, "schema": "secret"}).expect(400)
+    http.put(f"{views}/v", {"baseViewVersion": "INITIAL_VERSION"}).expect(400)
+    http.put(f"{views}/v", b"{").expect(400)
+    http.delete(f"{views}/v").expect(404)
+    http.delete(f"{views}/not-an-id").expect(400)
+    view = f"{namespace}.v"
+    assert trail("api, object_type, operation, ident::text, message LIKE 'withheld%%'") == [
+        ("native", "VIEW", "CREATE", view, True),
+        ("native", "VIEW", "CREATE", view, True),
+        ("native", "VIEW", "UPDATE", view, True),
+        ("native", "VIEW", "DELETE", view, False),
+        ("native", "VIEW", "DELETE", namespace, True),
+    ]
+
+
 def test_only_known_callers_leave_rows(server, db, rest, tables, trail):
     for token in [None, "wrong"]:
         rest.with_token(token).delete(tables.path("t")).expect(401)

@@ -10,6 +10,9 @@
 /* The SQLSTATE of a request for views while they are switched off. */
 #define VIEWS_DISABLED ERRCODE_UNDEFINED_OBJECT
 
+/* attempt.c */
+extern void native_handle_audited(const HttpRequest *request, HttpResponse *response);
+
 /* failures.c */
 extern void native_render_failure(const HttpRequest *request, const HttpFailure *failure,
 								  HttpResponse *response);

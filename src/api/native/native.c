@@ -50,5 +50,6 @@ const HttpApi native_api = {
 	.routes = routes,
 	.route_count = lengthof(routes),
 	.optional_segments = WAREHOUSE,
+	.around = native_handle_audited,
 	.render_failure = native_render_failure,
 };
