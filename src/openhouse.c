@@ -18,6 +18,7 @@
 #include "catalog/idempotency.h"
 #include "catalog/maintenance.h"
 #include "catalog/mirror.h"
+#include "catalog/native_tables.h"
 #include "catalog/warehouses.h"
 #include "server/server.h"
 
@@ -87,6 +88,8 @@ static const StringSetting string_settings[] = {
 	 "local-cluster", PGC_SIGHUP},
 	{"openhouse.view_dialects", "SQL dialects that views may have in OpenHouse's own API.",
 	 &view_dialects_setting, "spark", PGC_SIGHUP},
+	{"openhouse.default_file_format", "Data file format of tables that OpenHouse's API creates.",
+	 &default_file_format_setting, "parquet", PGC_SIGHUP},
 	{"openhouse.database", "Database whose catalog is served over HTTP.", &server_settings.database,
 	 "postgres", PGC_POSTMASTER},
 	{"openhouse.listen_address", "Host name or IP address on which to listen for HTTP.",

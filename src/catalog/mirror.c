@@ -8,15 +8,12 @@
 #include "base/util.h"
 #include "catalog/mirror.h"
 
-#define RESERVED_PREFIX "openhouse."
-#define POLICIES_PROPERTY "policies"
-
 char *cluster_name_setting;
 
 bool
 is_reserved_property(const char *key)
 {
-	return starts_with(key, RESERVED_PREFIX) || strcmp(key, POLICIES_PROPERTY) == 0;
+	return starts_with(key, RESERVED_PREFIX) || strcmp(key, MIRROR_POLICIES) == 0;
 }
 
 StrMap *
@@ -25,20 +22,20 @@ mirror_of(const CatalogRelation *relation, const TableMetadata *table)
 	const RelationTraits *traits = &relation->traits;
 	const char *previous = relation->previous_location;
 	const char *const entries[][2] = {
-		{RESERVED_PREFIX "tableId", ident_name(relation->ident)},
-		{RESERVED_PREFIX "databaseId", ident_dotted(ident_parent(relation->ident))},
-		{RESERVED_PREFIX "clusterId", pstrdup(cluster_name_setting)},
+		{MIRROR_TABLE, ident_name(relation->ident)},
+		{MIRROR_DATABASE, ident_dotted(ident_parent(relation->ident))},
+		{MIRROR_CLUSTER, pstrdup(cluster_name_setting)},
 		{RESERVED_PREFIX "tableUri",
 		 psprintf("%s.%s", cluster_name_setting, ident_dotted(relation->ident))},
-		{RESERVED_PREFIX "tableUUID", table->table_uuid},
+		{MIRROR_UUID, table->table_uuid},
 		{RESERVED_PREFIX "tableCreator", traits->creator},
-		{RESERVED_PREFIX "tableType", traits->is_replica ? "REPLICA_TABLE" : "PRIMARY_TABLE"},
+		{MIRROR_TYPE, traits->is_replica ? REPLICA_TABLE : PRIMARY_TABLE},
 		{RESERVED_PREFIX "creationTime", psprintf(INT64_FORMAT, traits->created_ms)},
-		{RESERVED_PREFIX "tableLocation", relation->metadata_location},
-		{RESERVED_PREFIX "tableVersion", previous != NULL ? previous : INITIAL_VERSION},
+		{MIRROR_LOCATION, relation->metadata_location},
+		{MIRROR_VERSION, previous != NULL ? previous : INITIAL_VERSION},
 		{RESERVED_PREFIX "lastModifiedTime", psprintf(INT64_FORMAT, table->last_updated_ms)},
-		{RESERVED_PREFIX "isTableReplicated", traits->is_replicated ? "true" : "false"},
-		{POLICIES_PROPERTY, traits->policies != NULL ? traits->policies : ""},
+		{MIRROR_REPLICATED, traits->is_replicated ? "true" : "false"},
+		{MIRROR_POLICIES, traits->policies != NULL ? traits->policies : ""},
 	};
 	StrMap *mirror = strmap_new();
 
@@ -66,18 +63,33 @@ mirror_check_unchanged(const StrMap *before, const StrMap *after)
 	}
 }
 
-void
-mirror_refresh(const CatalogRelation *relation, TableMetadata *table)
+static void
+remove_reserved(StrMap *properties)
 {
 	ListCell *cell;
 
-	foreach (cell, strmap_entries(table->properties))
+	foreach (cell, strmap_entries(properties))
 	{
 		const StrMapEntry *property = lfirst(cell);
 
 		if (is_reserved_property(property->key))
-			strmap_remove(table->properties, property->key);
+			strmap_remove(properties, property->key);
 	}
+}
+
+StrMap *
+without_reserved_properties(const StrMap *properties)
+{
+	StrMap *copy = strmap_copy(properties);
+
+	remove_reserved(copy);
+	return copy;
+}
+
+void
+mirror_refresh(const CatalogRelation *relation, TableMetadata *table)
+{
+	remove_reserved(table->properties);
 	if (relation->traits.is_mirrored)
 		strmap_set_all(table->properties, mirror_of(relation, table));
 }

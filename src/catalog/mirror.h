@@ -12,6 +12,20 @@
 #include "catalog/relations.h"
 #include "iceberg/table_metadata.h"
 
+#define RESERVED_PREFIX "openhouse."
+#define MIRROR_TABLE RESERVED_PREFIX "tableId"
+#define MIRROR_DATABASE RESERVED_PREFIX "databaseId"
+#define MIRROR_CLUSTER RESERVED_PREFIX "clusterId"
+#define MIRROR_UUID RESERVED_PREFIX "tableUUID"
+#define MIRROR_TYPE RESERVED_PREFIX "tableType"
+#define MIRROR_LOCATION RESERVED_PREFIX "tableLocation"
+#define MIRROR_VERSION RESERVED_PREFIX "tableVersion"
+#define MIRROR_REPLICATED RESERVED_PREFIX "isTableReplicated"
+#define MIRROR_POLICIES "policies"
+
+#define PRIMARY_TABLE "PRIMARY_TABLE"
+#define REPLICA_TABLE "REPLICA_TABLE"
+
 /* What stands for the previous file of a new table. */
 #define INITIAL_VERSION "INITIAL_VERSION"
 
@@ -19,6 +33,7 @@
 extern char *cluster_name_setting;
 
 extern bool is_reserved_property(const char *key);
+extern StrMap *without_reserved_properties(const StrMap *properties);
 
 /* The reserved properties that the table has, or would have if it were mirrored. */
 extern StrMap *mirror_of(const CatalogRelation *relation, const TableMetadata *table);

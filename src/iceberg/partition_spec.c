@@ -23,6 +23,20 @@ partition_spec_new(int field_count)
 	return spec;
 }
 
+char *
+partition_field_default_name(const char *column, Transform transform)
+{
+	static const char *const suffixes[] = {
+		[TRANSFORM_IDENTITY] = "",      [TRANSFORM_YEAR] = "_year",
+		[TRANSFORM_MONTH] = "_month",   [TRANSFORM_DAY] = "_day",
+		[TRANSFORM_HOUR] = "_hour",     [TRANSFORM_VOID] = "_null",
+		[TRANSFORM_BUCKET] = "_bucket", [TRANSFORM_TRUNCATE] = "_trunc",
+		[TRANSFORM_UNKNOWN] = "",
+	};
+
+	return psprintf("%s%s", column, suffixes[transform.kind]);
+}
+
 static void
 parse_field(PartitionField *field, const Json *json)
 {

@@ -29,6 +29,9 @@ typedef struct IcebergPartitionSpec
 /* With spec id 0, and zeroed fields whose ids run from 1000.  With none, it is "unpartitioned". */
 extern IcebergPartitionSpec *partition_spec_new(int field_count);
 
+/* As Iceberg's Java library would name it. */
+extern char *partition_field_default_name(const char *column, Transform transform);
+
 /* An object, or version 1's bare array of fields.  Absent field ids run from 1000. */
 extern IcebergPartitionSpec *partition_spec_parse(const Json *json);
 extern void partition_spec_write(StringInfo out, const char *key, const IcebergPartitionSpec *spec);

@@ -246,7 +246,9 @@ schema_fresh_id(const Schema *old, const Schema *fresh, int32 old_id)
 {
 	const Column *column = schema_find_id(old, old_id);
 
+	if (column != NULL)
+		column = schema_find_name(fresh, column->name);
 	if (column == NULL)
 		refuse(OH_INVALID, "field %d is not in the schema", old_id);
-	return schema_find_name(fresh, column->name)->field->id;
+	return column->field->id;
 }

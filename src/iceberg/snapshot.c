@@ -154,14 +154,20 @@ snapshot_ref_type(const SnapshotRef *ref)
 }
 
 void
-snapshot_ref_write(StringInfo out, const char *name, const SnapshotRef *ref)
+snapshot_ref_write_members(StringInfo out, const SnapshotRef *ref)
 {
-	json_begin_object(out, name);
 	json_put_int(out, "snapshot-id", ref->snapshot_id);
 	json_put_string(out, "type", snapshot_ref_type(ref));
 	json_put_opt_int(out, "min-snapshots-to-keep", ref->min_snapshots_to_keep);
 	json_put_opt_int(out, "max-snapshot-age-ms", ref->max_snapshot_age_ms);
 	json_put_opt_int(out, "max-ref-age-ms", ref->max_ref_age_ms);
+}
+
+void
+snapshot_ref_write(StringInfo out, const char *name, const SnapshotRef *ref)
+{
+	json_begin_object(out, name);
+	snapshot_ref_write_members(out, ref);
 	json_put_members(out, ref->other_members);
 	json_end_object(out);
 }

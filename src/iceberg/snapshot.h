@@ -44,6 +44,7 @@ extern HistoryEntry snapshot_entry(const IcebergSnapshot *snapshot);
 
 extern SnapshotRef *snapshot_ref_parse(const char *name, const Json *json);
 extern void snapshot_ref_write(StringInfo out, const char *name, const SnapshotRef *ref);
+extern void snapshot_ref_write_members(StringInfo out, const SnapshotRef *ref); /* the known ones */
 extern bool snapshot_ref_equal(const SnapshotRef *a, const SnapshotRef *b);
 extern const char *snapshot_ref_type(const SnapshotRef *ref); /* "branch" or "tag" */
 

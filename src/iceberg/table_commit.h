@@ -31,6 +31,13 @@ extern TableChange table_metadata_update(TableMetadata *table, const Json *updat
 /* A new version with no updates.  Returns what expired_metadata_files would hold. */
 extern List *table_metadata_advance(TableMetadata *table, const char *previous_file);
 
+/* Note the branch, as applying this update would, and do nothing else. */
+extern void table_change_note_branch(TableChange *change, const Json *update);
+
+/* Refuses a schema with which rows written under "base" could not be read. */
+extern void table_check_schema_change(const TableMetadata *table, const Schema *base,
+									  const Schema *schema);
+
 /* The commit of a staged create.  The defaults apply only if the updates set none. */
 extern TableMetadata *table_metadata_from_updates(const Json *updates, const char *default_uuid,
 												  const char *default_location,

@@ -146,8 +146,8 @@ check_new_column(const Schema *base, const Column *column)
  * Java and PyIceberg let a user allow incompatible changes, and the commit does not say so.  But
  * they always assert the schema that they checked against, so that assertion waives those rules.
  */
-static void
-check_schema(const TableMetadata *table, const Schema *base, const Schema *schema)
+void
+table_check_schema_change(const TableMetadata *table, const Schema *base, const Schema *schema)
 {
 	int count;
 	const Column *columns = schema_columns(schema, &count);
@@ -261,7 +261,7 @@ check_evolution(const TableBuilder *builder)
 	if ((builder->added_schemas == NIL && builder->added_specs == NIL) || !keeps_rows(builder))
 		return;
 	forboth (base, builder->base_schemas, schema, builder->added_schemas)
-		check_schema(builder->table, lfirst(base), lfirst(schema));
+		table_check_schema_change(builder->table, lfirst(base), lfirst(schema));
 	if (builder->added_specs != NIL && builder->table->format_version > 1)
 		check_partition_field_ids(builder);
 }

@@ -192,6 +192,26 @@ make_current(TableBuilder *builder, int64 snapshot_id, SnapshotState *state)
 	history_append(&table->history.snapshot_log, snapshot_log_entry(timestamp_ms, snapshot_id));
 }
 
+static void
+note_branch(TableChange *change, const char *name, const SnapshotRef *ref)
+{
+	if (!ref->is_branch || change->branch != NULL)
+		return;
+	change->branch = name;
+	change->branch_snapshot_id = (OptionalInt64){true, ref->snapshot_id};
+}
+
+void
+table_change_note_branch(TableChange *change, const Json *update)
+{
+	const char *name;
+
+	if (strcmp(json_get_string(update, "action"), "set-snapshot-ref") != 0)
+		return;
+	name = json_get_string(update, "ref-name");
+	note_branch(change, name, snapshot_ref_parse(name, update));
+}
+
 bool
 update_set_ref(TableBuilder *builder, const Json *update)
 {
@@ -204,11 +224,7 @@ update_set_ref(TableBuilder *builder, const Json *update)
 	/* The other members are the update's own. */
 	ref->other_members = NULL;
 
-	if (ref->is_branch && builder->change.branch == NULL)
-	{
-		builder->change.branch = name;
-		builder->change.branch_snapshot_id = (OptionalInt64){true, ref->snapshot_id};
-	}
+	note_branch(&builder->change, name, ref);
 	if (old != NULL && snapshot_ref_equal(old, ref))
 		return false;
 

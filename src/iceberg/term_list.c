@@ -18,30 +18,20 @@ typedef struct TermFunction
 {
 	const char *name;
 	const char *transform;
-	const char *suffix; /* of a partition field's default name, as in Java */
 	bool has_width;
 } TermFunction;
 
 static const TermFunction functions[] = {
-	{"identity", "identity", ""},
-	{"year", "year", "_year"},
-	{"years", "year", "_year"},
-	{"month", "month", "_month"},
-	{"months", "month", "_month"},
-	{"day", "day", "_day"},
-	{"days", "day", "_day"},
-	{"hour", "hour", "_hour"},
-	{"hours", "hour", "_hour"},
-	{"void", "void", "_null"},
-	{"bucket", "bucket", "_bucket", true},
-	{"truncate", "truncate", "_trunc", true},
+	{"identity", "identity"}, {"year", "year"},           {"years", "year"},
+	{"month", "month"},       {"months", "month"},        {"day", "day"},
+	{"days", "day"},          {"hour", "hour"},           {"hours", "hour"},
+	{"void", "void"},         {"bucket", "bucket", true}, {"truncate", "truncate", true},
 };
 
 typedef struct Term
 {
 	const Column *source;
 	Transform transform;
-	const char *suffix;
 } Term;
 
 static const Column *
@@ -107,7 +97,7 @@ read_term(Scanner *scanner, const Schema *schema)
 	const Column *source;
 
 	if (function == NULL)
-		return (Term){read_column(scanner, schema), transform_parse("identity"), ""};
+		return (Term){read_column(scanner, schema), transform_parse("identity")};
 
 	transform = function->transform;
 	if (function->has_width)
@@ -115,7 +105,7 @@ read_term(Scanner *scanner, const Schema *schema)
 	else
 		source = read_column(scanner, schema);
 	scan_expect_char(scanner, ')');
-	return (Term){source, transform_parse(transform), function->suffix};
+	return (Term){source, transform_parse(transform)};
 }
 
 static void *
@@ -128,7 +118,7 @@ read_partition_field(Scanner *scanner, const Schema *schema)
 	field->transform = term.transform;
 	field->name = scan_accept_keywords(scanner, "as")
 					  ? scan_expect_name(scanner)
-					  : psprintf("%s%s", term.source->name, term.suffix);
+					  : partition_field_default_name(term.source->name, term.transform);
 	return field;
 }
 

@@ -28,4 +28,12 @@ extern void native_get_view(const HttpRequest *request, HttpResponse *response);
 extern void native_list_views(const HttpRequest *request, HttpResponse *response);
 extern void native_delete_view(const HttpRequest *request, HttpResponse *response);
 
+/* tables.c */
+extern void native_get_table(const HttpRequest *request, HttpResponse *response);
+extern void native_post_table(const HttpRequest *request, HttpResponse *response);
+extern void native_put_table(const HttpRequest *request, HttpResponse *response);
+extern void native_put_snapshots(const HttpRequest *request, HttpResponse *response);
+extern void native_delete_table(const HttpRequest *request, HttpResponse *response);
+extern void native_rename_table(const HttpRequest *request, HttpResponse *response);
+
 #endif

@@ -38,6 +38,13 @@ static const HttpRoute routes[] = {
 	V1("GET", VIEW, native_get_view, 200, READS, KIND_VIEW),
 	V1("PUT", VIEW, native_put_view, 200, COMMITS, KIND_VIEW),
 	V1("DELETE", VIEW, native_delete_view, 204, WRITES, KIND_VIEW),
+
+	V0_V1("POST", DATABASE "/tables", native_post_table, 201, WRITES, KIND_TABLE),
+	V0_V1("GET", TABLE, native_get_table, 200, READS, KIND_TABLE),
+	V0_V1("PUT", TABLE, native_put_table, 200, COMMITS, KIND_TABLE),
+	V0_V1("PUT", TABLE "/iceberg/v2/snapshots", native_put_snapshots, 200, COMMITS, KIND_TABLE),
+	V0_V1("DELETE", TABLE, native_delete_table, 204, WRITES, KIND_TABLE),
+	V1("PATCH", TABLE "/rename", native_rename_table, 204, WRITES, KIND_TABLE),
 };
 
 static const char *const roots[] = {"/v0/databases", "/v1/databases", "/v2/databases", "/wh", NULL};

@@ -1,0 +1,144 @@
+/*
+ * tables.c
+ *		The native API's routes for one table.
+ */
+#include "postgres.h"
+
+#include "api/native/handlers.h"
+#include "api/native/partitioning.h"
+#include "api/native/request.h"
+#include "api/native/table_request.h"
+#include "base/errors.h"
+#include "base/json_write.h"
+#include "catalog/mirror.h"
+#include "catalog/read_bridge.h"
+#include "catalog/tables.h"
+
+/* Each is also a reserved property. */
+static const char *const mirrored_members[] = {
+	"tableId",       "databaseId",   "clusterId",    "tableUri",  "tableUUID",
+	"tableLocation", "tableVersion", "tableCreator", "tableType",
+};
+
+static char *
+sort_order_text(const SortOrder *order)
+{
+	StringInfo text = makeStringInfo();
+
+	sort_order_write(text, NULL, order);
+	return text->data;
+}
+
+static void
+reply_table(HttpResponse *response, NativeTable result, const StrMap *config)
+{
+	const RelationTraits *traits = &result.relation->traits;
+	const TableMetadata *table = result.table;
+	const StrMap *mirror = mirror_of(result.relation, table);
+	const char *policies = traits->policies != NULL ? traits->policies : "null";
+	StrMap *properties = strmap_copy(table->properties);
+	StringInfo out = &response->body;
+
+	if (!traits->is_mirrored)
+		strmap_set_all(properties, mirror);
+	if (result.created)
+		response->status = 201;
+
+	json_begin_object(out, NULL);
+	for (size_t i = 0; i < lengthof(mirrored_members); i++)
+		json_put_string(out, mirrored_members[i],
+						strmap_get(mirror, psprintf(RESERVED_PREFIX "%s", mirrored_members[i])));
+	json_put_int(out, "creationTime", traits->created_ms);
+	json_put_int(out, "lastModifiedTime", table->last_updated_ms);
+	json_put_string(out, "schema", schema_text(table_current_schema(table)));
+	json_put_string(out, "sortOrder", sort_order_text(table_default_sort_order(table)));
+	strmap_write(out, "tableProperties", properties);
+	partitioning_write(out, native_partitioning(table));
+	json_put_raw(out, "policies", policies, strlen(policies));
+	if (config != NULL)
+		strmap_write(out, "config", config);
+	else
+		json_put_null(out, "config");
+	json_end_object(out);
+}
+
+static void
+reply_with_config(HttpResponse *response, NativeTable result)
+{
+	reply_table(response, result, read_bridge_stamps(result.relation));
+}
+
+static Ident
+attempt_on_table(const HttpRequest *request, const char *operation)
+{
+	Ident ident;
+
+	audit_attempt((AuditAttempt){operation, "TABLE"});
+	ident = native_path_relation(request);
+	audit_attempt((AuditAttempt){.ident = &ident});
+	return ident;
+}
+
+void
+native_get_table(const HttpRequest *request, HttpResponse *response)
+{
+	reply_with_config(response, native_table_load(attempt_on_table(request, "READ")));
+}
+
+void
+native_post_table(const HttpRequest *request, HttpResponse *response)
+{
+	NativeWrite write = read_table_post(request);
+
+	reply_with_config(response, native_table_write(&write));
+}
+
+void
+native_put_table(const HttpRequest *request, HttpResponse *response)
+{
+	NativeWrite write = read_table_put(request);
+
+	reply_with_config(response, native_table_write(&write));
+}
+
+void
+native_put_snapshots(const HttpRequest *request, HttpResponse *response)
+{
+	NativeWrite write = read_snapshots_put(request);
+
+	reply_table(response, native_table_write(&write), NULL);
+}
+
+void
+native_delete_table(const HttpRequest *request, HttpResponse *response)
+{
+	table_purge(attempt_on_table(request, "DELETE"), false);
+}
+
+static const char *
+read_target(Violations *found, const HttpRequest *request, const char *parameter)
+{
+	const char *id = native_query(request, parameter);
+
+	if (id == NULL)
+		violation(found, parameter, "cannot be empty");
+	else
+		native_check_id(found, parameter, id);
+	return id;
+}
+
+void
+native_rename_table(const HttpRequest *request, HttpResponse *response)
+{
+	Ident source = attempt_on_table(request, "RENAME");
+	Violations found = {0};
+	const char *database = read_target(&found, request, "toDatabaseId");
+	const char *name = read_target(&found, request, "toTableId");
+
+	if (database != NULL && pg_strcasecmp(database, native_database_id(source)) != 0)
+		violation(&found, "toDatabaseId", "a table cannot be moved to another database");
+	if (name != NULL && pg_strcasecmp(name, ident_name(source)) == 0)
+		violation(&found, "toTableId", "must differ from the table's name in more than case");
+	violations_raise(&found);
+	relation_rename(KIND_TABLE, source, ident_child(ident_parent(source), name));
+}
