@@ -33,6 +33,10 @@ SELECT * FROM audited(ref('t', 'tag', 1));
 SELECT * FROM audited('{"action": "remove-snapshot-ref", "ref-name": "b"}');
 SELECT * FROM audited(snapshot(4));
 SELECT * FROM audited('{"action": "set-properties", "updates": {"a": "b"}}');
+-- No updates make no row.  Nor does a malformed one, which here fails the whole commit.
+SELECT operation, branch FROM audited(VARIADIC '{}');
+SELECT operation, branch FROM audited('{"action": "set-snapshot-ref"}', ref('c', 'branch', 1));
+SELECT count(*) FROM oh_audit WHERE branch_ref_name = 'c';
 
 -- Each row's old file is the new file of the row before.
 SELECT bool_and(old_metadata_location IS NOT DISTINCT FROM previous) AS chained

@@ -82,7 +82,7 @@ attempt_on_table(const HttpRequest *request, const char *operation)
 void
 native_get_table(const HttpRequest *request, HttpResponse *response)
 {
-	reply_with_config(response, native_table_load(attempt_on_table(request, "READ")));
+	reply_with_config(response, native_table_load(attempt_on_table(request, AUDIT_READ)));
 }
 
 void
