@@ -66,6 +66,11 @@ def test_bad_snapshots_change_nothing(table, base):
     assert table.get()["tableLocation"] == base["tableLocation"]
 
 
+def test_json_limits_hold_for_all_strings_together(table, base):
+    padded = [snapshot(base, number) | {"x": [[]] * 200_000} for number in (1, 2, 3)]
+    assert violated(table.commit(base, padded, None)) == ["jsonSnapshots"]
+
+
 def test_envelope(table, base):
     path = f"{table.path}/iceberg/v2/snapshots"
     nested = "createUpdateTableRequestBody"

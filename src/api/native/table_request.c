@@ -38,6 +38,26 @@ embedded(const Json *value, const char *what)
 	return json_as_object(json_parse_string(json_as_string(value, what), what), what);
 }
 
+/*
+ * Each string is parsed on its own, so the limits that keep a document's tree small must be put to
+ * their sum.  Punctuation gives an upper bound.
+ */
+static void
+check_embedded_total(const Json *strings)
+{
+	int containers = 0;
+	int values = 0;
+
+	for (const char *c = json_text(strings); *c != '\0'; c++)
+	{
+		containers += *c == '{' || *c == '[';
+		values += *c == ',';
+	}
+	if (containers > JSON_MAX_CONTAINERS || values > JSON_MAX_VALUES)
+		refuse(OH_OVER_LIMIT, "holds more than %d JSON objects and arrays, or %d values",
+			   JSON_MAX_CONTAINERS, JSON_MAX_VALUES);
+}
+
 static Schema *
 embedded_schema(const Json *value)
 {
@@ -58,6 +78,7 @@ read_earlier_schemas(NativeWrite *write, const Json *value)
 {
 	List *schemas = NIL;
 
+	check_embedded_total(value);
 	for (int i = 0; i < json_count(json_as_array(value, "schemas")); i++)
 		schemas = lappend(schemas, embedded_schema(json_item(value, i)));
 	write->state.earlier_schemas = schemas;
@@ -110,6 +131,7 @@ read_snapshots(NativeWrite *write, const Json *value)
 {
 	List *snapshots = NIL;
 
+	check_embedded_total(value);
 	for (int i = 0; i < json_count(json_as_array(value, "jsonSnapshots")); i++)
 		snapshots = lappend(snapshots, snapshot_parse(embedded(json_item(value, i), "snapshot")));
 	write->state.snapshots = snapshots;
@@ -121,6 +143,7 @@ read_refs(NativeWrite *write, const Json *value)
 	StrMap *refs = strmap_new();
 	ListCell *cell;
 
+	check_embedded_total(value);
 	foreach (cell, json_members(json_as_object(value, "snapshotRefs")))
 	{
 		const JsonMember *ref = lfirst(cell);
