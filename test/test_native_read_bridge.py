@@ -89,3 +89,9 @@ def test_real_default_survives_native_writes(table, rest):
     updated = table.put(table.get(), schema=overlaid("none", column(4, "a", "int"))).expect()
     assert updated["config"] == {}
     assert json.loads(updated["schema"])["fields"][1]["initial-default"] == "none"
+
+
+def test_overlay_in_a_schema_to_keep_is_taken_out(native, db, namespace):
+    table = NativeTable(native, namespace)
+    table.create(properties={"client.table.schema": overlaid("none")})
+    assert "initial-default" not in stored_text(db, table.ident)

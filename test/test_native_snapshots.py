@@ -293,3 +293,17 @@ def test_rewrite_must_show_the_bridged_defaults(table, base, db):
     created = replace(table, name="copy").create(schema=overlaid)
     for reply in (committed, created):
         assert [item["fields"] for item in metadata_of(reply)["schemas"]] == [COLUMNS]
+
+
+@pytest.mark.parametrize(
+    ("flag", "operation"), [("stageCreate", "STAGED_CREATE"), ("stageReplace", "STAGED_REPLACE")]
+)
+def test_staging_is_audited_but_is_no_change(table, db, flag, operation):
+    if flag == "stageReplace":
+        table.create(properties=REPLACEABLE)
+    staged = table.post(**{flag: True}).expect(201)
+    assert audited(db, table) == (operation, "SUCCESS", None)
+    rows = "SELECT operation FROM oh_audit WHERE new_metadata_location = %s"
+    assert db.execute(rows, [staged["tableLocation"]]).fetchall() == [(operation,)]
+    feed = db.execute("SELECT events::text FROM oh_changes(NULL, 10000)").fetchone()[0]
+    assert operation not in feed

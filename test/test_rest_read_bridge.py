@@ -157,3 +157,33 @@ def test_after_an_upgrade_pyiceberg_needs_no_header(catalog, rest, namespace, or
     upgrade = {"action": "upgrade-format-version", "format-version": 3}
     Tables(rest, namespace).commit("orders", [upgrade]).expect()
     assert rows(catalog.load_table(orders))[0] == (1, "US")
+
+
+def test_version_1_table(tables, db, namespace):
+    tables.create("old", {"properties": {ENABLED: "true", "format-version": "1"}}).expect()
+    declare(db, f"{namespace}.old", "note", "none")
+    metadata = tables.load("old", headers=APPLY).expect()["metadata"]
+    assert metadata["format-version"] == 1
+    for schema in (metadata["schema"], *metadata["schemas"]):
+        assert schema["fields"][1]["initial-default"] == "none"
+
+    wider = struct(*metadata["schema"]["fields"], column(9, "more", "int"))
+    updates = [
+        {"action": "add-schema", "schema": wider},
+        {"action": "set-current-schema", "schema-id": -1},
+    ]
+    tables.commit("old", updates).expect()
+    assert "initial-default" not in stored_text(db, f"{namespace}.old")
+
+
+def test_changes_to_rules_are_audited(db, namespace):
+    start = db.execute("SELECT max(id) FROM oh_audit").fetchone()
+    for verb in ("add", "add", "drop", "drop"):
+        db.execute(f"SELECT oh_{verb}_read_bridge_rule(%s, '*')", [namespace])
+    rows = db.execute(
+        "SELECT operation, object_type FROM oh_audit WHERE id > %s ORDER BY id", start
+    )
+    assert rows.fetchall() == [
+        ("ADD_READ_BRIDGE_RULE", "WAREHOUSE"),
+        ("DROP_READ_BRIDGE_RULE", "WAREHOUSE"),
+    ]

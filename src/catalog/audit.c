@@ -58,30 +58,38 @@ sql_client(void)
 }
 
 static void
-insert_event(const char *operation, const AuditSubject *subject, const AuditSubject *before,
-			 const AuditSubject *after)
+insert_event(const Change *change, const char *operation, const AuditSubject *subject,
+			 const AuditSubject *before, const AuditSubject *after)
 {
 	static Statement insert = {
 		"INSERT INTO openhouse.audit (actor, operation, object_type, object_id, warehouse, ident, "
 		"version, old_metadata_location, new_metadata_location, snapshot_id, branch_ref_name, "
 		"moved_branches, api, client, session_id) "
 		"VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING id"};
-	const AuditNote *note = current_change->note;
+	const AuditNote *note = change->note;
+	OptionalInt64 id = {subject->id != 0, subject->id};
 	AuditRequest sql = {.api = "sql", .client = sql_client()};
 	const AuditRequest *request = audit_request() != NULL ? audit_request() : &sql;
 
-	audit_ids_insert(&insert,
-					 ARGS(arg_text(current_change->actor), arg_text(operation),
-						  arg_text(subject->object_type), arg_int64(subject->id),
-						  arg_text(subject->ident.warehouse), arg_ident(subject->ident),
-						  arg_opt_int64(subject->version),
-						  arg_text(before == NULL ? NULL : before->metadata_location),
-						  arg_text(after == NULL ? NULL : after->metadata_location),
-						  arg_opt_int64(note->snapshot_id), arg_text(note->branch_ref_name),
-						  arg_texts(note->moved_branches), arg_text(request->api),
-						  arg_text(request->client), arg_text(request->session_id)));
+	audit_ids_insert(
+		&insert, ARGS(arg_text(change->actor), arg_text(operation), arg_text(subject->object_type),
+					  arg_opt_int64(id), arg_text(subject->ident.warehouse),
+					  arg_ident(subject->ident), arg_opt_int64(subject->version),
+					  arg_text(before == NULL ? NULL : before->metadata_location),
+					  arg_text(after == NULL ? NULL : after->metadata_location),
+					  arg_opt_int64(note->snapshot_id), arg_text(note->branch_ref_name),
+					  arg_texts(note->moved_branches), arg_text(request->api),
+					  arg_text(request->client), arg_text(request->session_id)));
 	if (notify_changes)
 		Async_Notify(CHANGES_CHANNEL, "");
+}
+
+void
+audit_event(const char *operation, const AuditSubject *subject)
+{
+	Change change = {AUDIT_AS(operation), GetUserNameFromId(GetUserId(), false)};
+
+	insert_event(&change, operation, subject, NULL, subject);
 }
 
 /* With its warehouse as the registry spells it, if there is one. */
@@ -128,9 +136,9 @@ audit_record(const AuditSubject *before, const AuditSubject *after)
 	/* A row under each name, so that the history of either shows the rename. */
 	if (before != NULL && after != NULL && strcmp(operation, "RENAME") == 0)
 	{
-		insert_event("RENAME_FROM", before, before, after);
-		insert_event("RENAME_TO", after, before, after);
+		insert_event(current_change, "RENAME_FROM", before, before, after);
+		insert_event(current_change, "RENAME_TO", after, before, after);
 	}
 	else
-		insert_event(operation, after != NULL ? after : before, before, after);
+		insert_event(current_change, operation, after != NULL ? after : before, before, after);
 }

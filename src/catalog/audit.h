@@ -38,6 +38,9 @@ typedef struct AuditSubject
 /* Run a statement that changes a registry.  Returns its first row, or NULL. */
 extern Row *audited_change(const AuditNote *note, Statement *query, QueryArgs args);
 
+/* The row of a success that no trigger sees.  An object that has no id yet has 0. */
+extern void audit_event(const char *operation, const AuditSubject *subject);
+
 /* The row of a request that changed nothing. */
 extern void audit_record_request(const AuditRequest *request, const char *actor);
 

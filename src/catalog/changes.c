@@ -79,7 +79,8 @@ visit_row(const Row *row, void *arg)
 static void
 walk_range(Walk *walk, IdRange range)
 {
-	static Statement scan = {"SELECT id, occurred_at, status = 'SUCCESS' AND operation <> 'READ' "
+	static Statement scan = {"SELECT id, occurred_at, status = 'SUCCESS' AND operation NOT IN "
+							 "('READ', 'STAGED_CREATE', 'STAGED_REPLACE') "
 							 "FROM openhouse.audit WHERE id BETWEEN $1 AND $2 "
 							 "ORDER BY id LIMIT $3"};
 	uint64 count = SCAN_BATCH;

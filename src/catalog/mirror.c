@@ -44,8 +44,8 @@ mirror_of(const CatalogRelation *relation, const TableMetadata *table)
 	return mirror;
 }
 
-void
-mirror_check_unchanged(const StrMap *before, const StrMap *after)
+const char *
+mirror_first_change(const StrMap *before, const StrMap *after)
 {
 	ListCell *cell;
 
@@ -58,9 +58,19 @@ mirror_check_unchanged(const StrMap *before, const StrMap *after)
 			continue;
 		old = strmap_get(before, property->key);
 		if (old == NULL || strcmp(old, property->value) != 0)
-			refuse(OH_INVALID, "property \"%s\" is reserved, and only the catalog sets it",
-				   excerpt(property->key));
+			return property->key;
 	}
+	return NULL;
+}
+
+void
+mirror_check_unchanged(const StrMap *before, const StrMap *after)
+{
+	const char *key = mirror_first_change(before, after);
+
+	if (key != NULL)
+		refuse(OH_INVALID, "property \"%s\" is reserved, and only the catalog sets it",
+			   excerpt(key));
 }
 
 static void

@@ -38,7 +38,8 @@ extern StrMap *without_reserved_properties(const StrMap *properties);
 /* The reserved properties that the table has, or would have if it were mirrored. */
 extern StrMap *mirror_of(const CatalogRelation *relation, const TableMetadata *table);
 
-/* Refuse a reserved property that a commit has added or changed. */
+/* Find (or return NULL), and refuse, a reserved property that a commit has added or changed. */
+extern const char *mirror_first_change(const StrMap *before, const StrMap *after);
 extern void mirror_check_unchanged(const StrMap *before, const StrMap *after);
 
 /* Bring the properties in line with the registry. */

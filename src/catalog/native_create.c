@@ -154,6 +154,7 @@ initial_state(const NativeWrite *write, const char *uuid, const char *location)
 	{
 		state.schema = schema_parse(json_parse_string(own_schema, CLIENT_SCHEMA_PROPERTY));
 		native_schema_validate(state.schema);
+		state.schema = native_schema_storable(state.schema);
 	}
 	else if (state.snapshots == NIL && state.earlier_schemas == NIL && !write->is_replica)
 		state.schema = linitial(fresh->schemas);
@@ -191,7 +192,7 @@ native_table_create(const NativeWrite *write)
 	if (write->kind == NATIVE_STAGE_CREATE)
 	{
 		relation_place(relation, table_placement(table), NULL);
-		table_write(relation, table);
+		native_table_stage(relation, table, write);
 	}
 	else
 		table_insert(draft, table, &note);

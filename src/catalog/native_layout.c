@@ -9,6 +9,7 @@
 #include "base/errors.h"
 #include "base/util.h"
 #include "catalog/native_layout.h"
+#include "iceberg/column_defaults.h"
 #include "iceberg/schema_match.h"
 #include "iceberg/table_commit.h"
 
@@ -175,6 +176,12 @@ native_schema_validate(const Schema *schema)
 				   excerpt(other->name), excerpt(columns[i].name));
 		strmap_set(seen, name, &columns[i]);
 	}
+}
+
+Schema *
+native_schema_storable(const Schema *schema)
+{
+	return schema_without_defaults(schema, column_defaults_of(schema));
 }
 
 static void

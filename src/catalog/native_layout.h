@@ -33,6 +33,9 @@ extern IcebergPartitionSpec *native_spec(const List *terms, const Schema *schema
 /* Refuses an invalid schema, one without columns, and names that differ in case only. */
 extern void native_schema_validate(const Schema *schema);
 
+/* Without any "initial-default", which below version 3 can only be the read bridge's. */
+extern Schema *native_schema_storable(const Schema *schema);
+
 /* The schema to store.  Refuses one that drops, renames or renumbers a field, or narrows it. */
 extern Schema *native_schema_evolve(const TableMetadata *table, const Schema *sent);
 

@@ -65,6 +65,17 @@ native_write_note(const NativeWrite *write, const TableMetadata *table, TableCha
 	return table_note(native_write_operation(write), table, &change);
 }
 
+void
+native_table_stage(CatalogRelation *relation, TableMetadata *table, const NativeWrite *write)
+{
+	int64 id = write->kind == NATIVE_STAGE_REPLACE ? relation->id : 0;
+
+	table_write(relation, table);
+	audit_event(native_write_operation(write),
+				&(AuditSubject){"TABLE", id, relation->ident,
+								.metadata_location = relation->metadata_location});
+}
+
 /* Clients may drop or respell the scheme. */
 static const char *
 path_of(const char *location)
@@ -92,6 +103,23 @@ check_base(const CatalogRelation *relation, const char *base)
 			   ident_dotted(relation->ident), relation->metadata_location);
 }
 
+/*
+ * A registered file may hold another catalog's reserved properties, and a client that builds its
+ * request from the file repeats those.  They are never stored.
+ */
+static void
+check_unmirrored_properties(const TableEdit *edit, const StrMap *sent)
+{
+	CatalogRelation *relation = edit->relation;
+	const StrMap *mirror = mirror_of(relation, edit->table);
+	const Json *file;
+
+	if (mirror_first_change(mirror, sent) == NULL)
+		return;
+	file = relation_read_file(relation, relation->metadata_location);
+	mirror_check_unchanged(table_metadata_from_json(file)->properties, sent);
+}
+
 /* The properties of a mirrored table's file, or of a load of any table, are what clients repeat. */
 static void
 check_reserved_properties(const TableEdit *edit, const StrMap *sent)
@@ -101,7 +129,7 @@ check_reserved_properties(const TableEdit *edit, const StrMap *sent)
 
 	if (!edit->relation->traits.is_mirrored)
 	{
-		mirror_check_unchanged(mirror_of(edit->relation, edit->table), sent);
+		check_unmirrored_properties(edit, sent);
 		return;
 	}
 	mirror_check_unchanged(stored, sent);
@@ -251,21 +279,16 @@ set_policies(TableEdit *edit, const NativeWrite *write, bool replaces)
 	RelationTraits *traits = &edit->relation->traits;
 	const char *old = traits->policies;
 	const Json *policies = write->policies;
+	const char *read = strmap_get(write->state.properties, MIRROR_POLICIES);
 
-	/* The file of a table without a mirror has not told the client of any. */
+	/* The file of a table without a mirror has not told the client of ours. */
 	if (policies == NULL && !traits->is_mirrored &&
-		strmap_get(write->state.properties, MIRROR_POLICIES) == NULL)
+		(read == NULL || old == NULL || strcmp(read, old) != 0))
 		return;
 	if (replaces)
 		policies = policies_carry_over(policies, old);
 	traits->policies = policies_validate(policies, old, edit->table);
 	edit->traits_changed = strcmp(old ? old : "", traits->policies ? traits->policies : "") != 0;
-}
-
-static Schema *
-storable_schema(const Schema *schema)
-{
-	return schema_without_defaults(schema, column_defaults_of(schema));
 }
 
 /* Clients send back the schemas that they read with, and those have the read bridge's defaults. */
@@ -279,10 +302,10 @@ without_overlay(const NativeWrite *write, int format_version)
 	if (format_version >= INITIAL_DEFAULT_FORMAT_VERSION)
 		return write;
 	foreach (cell, write->state.earlier_schemas)
-		earlier = lappend(earlier, storable_schema(lfirst(cell)));
+		earlier = lappend(earlier, native_schema_storable(lfirst(cell)));
 	bare = palloc(sizeof(NativeWrite));
 	*bare = *write;
-	bare->state.schema = storable_schema(write->state.schema);
+	bare->state.schema = native_schema_storable(write->state.schema);
 	bare->state.earlier_schemas = earlier;
 	return bare;
 }
@@ -306,7 +329,7 @@ write_existing(CatalogRelation *relation, const NativeWrite *sent)
 	{
 		relation->traits.is_mirrored = true;
 		relation_place(relation, table_placement(edit.table), &edit.before);
-		table_write(relation, edit.table);
+		native_table_stage(relation, edit.table, write);
 	}
 	else
 	{

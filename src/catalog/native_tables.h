@@ -49,6 +49,10 @@ extern const char *native_write_operation(const NativeWrite *write);
 
 /* For native_table_write(), once it has found that there is no such table. */
 extern NativeTable native_table_create(const NativeWrite *write);
+
+/* For both of them. */
+extern void native_table_stage(CatalogRelation *relation, TableMetadata *table,
+							   const NativeWrite *write);
 extern AuditNote native_write_note(const NativeWrite *write, const TableMetadata *table,
 								   TableChange change);
 

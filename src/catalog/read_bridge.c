@@ -163,11 +163,16 @@ read_bridge_set_rule(const char *warehouse, const char *database_pattern, const 
 		"INSERT INTO openhouse.read_bridge_rules VALUES ($1, $2, $3) ON CONFLICT DO NOTHING"};
 	static Statement drop = {"DELETE FROM openhouse.read_bridge_rules "
 							 "WHERE (warehouse, database_pattern, table_pattern) = ($1, $2, $3)"};
+	const Warehouse *home;
 
 	require_administrator();
 	if (strlen(database_pattern) > PATTERN_MAX_BYTES || strlen(table_pattern) > PATTERN_MAX_BYTES)
 		refuse(OH_OVER_LIMIT, "a pattern can have at most %d bytes", PATTERN_MAX_BYTES);
-	return query_run(present ? &add : &drop,
-					 ARGS(arg_text(warehouse_get(warehouse)->name), arg_text(database_pattern),
-						  arg_text(table_pattern))) > 0;
+	home = warehouse_get(warehouse);
+	if (query_run(present ? &add : &drop, ARGS(arg_text(home->name), arg_text(database_pattern),
+											   arg_text(table_pattern))) == 0)
+		return false;
+	audit_event(present ? "ADD_READ_BRIDGE_RULE" : "DROP_READ_BRIDGE_RULE",
+				&(AuditSubject){"WAREHOUSE", home->id, {home->name}});
+	return true;
 }
