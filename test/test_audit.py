@@ -81,6 +81,15 @@ def test_failed_writes_are_named(rest, namespace, tables, trail):
     ]
 
 
+def test_failed_staging_is_named(rest, namespace, tables, trail):
+    body = {"name": "t", "schema": struct(column(1, "a", "long")), "stage-create": True}
+    rest.post(f"/namespaces/{namespace}/tables", body).expect(409)
+    creating = [{"type": "assert-create"}]
+    tables.commit("t", [], creating).expect(409)
+    tables.transact(tables.change("t", [], creating)).expect(409)
+    assert trail("operation") == [("STAGED_CREATE",), ("STAGED_COMMIT",), ("STAGED_COMMIT",)]
+
+
 def test_a_refusal_under_an_idempotency_key_is_recorded_each_time(rest, tables, trail):
     headers = {"Idempotency-Key": str(uuid.uuid4())}
     for _ in range(2):
@@ -168,10 +177,13 @@ def test_reads_anonymous_callers_and_a_standby(start_server):
         tables.load("u").expect(404)
         anonymous.load("t").expect()
         anonymous.drop("u").expect(404)
+        server.rest.with_token("wrong").delete(tables.path("t")).expect(401)
         server.http.get("/health").expect()
         assert trail("operation, status, ident::text") == [
             ("READ", "SUCCESS", "n.t"),
             ("READ", "FAILED", "n.u"),
+            ("READ", "SUCCESS", "n.t"),
+            ("DELETE", "FAILED", "n.u"),
         ]
         [events] = db.execute("SELECT events FROM oh_changes()").fetchone()
         assert {event["operation"] for event in events} == {"CREATE"}

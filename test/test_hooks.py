@@ -62,6 +62,30 @@ def test_veto_is_a_bad_request_in_the_native_api(rule, native, namespace):
     views.get("v").expect(404)
 
 
+def test_event_names_the_api(db, rest, native, namespace):
+    db.execute("""CREATE FUNCTION api(event json) RETURNS void LANGUAGE plpgsql
+                  AS $$ BEGIN RAISE '%', event ->> 'api'; END $$""")
+    db.execute("SELECT oh_add_commit_hook('api')")
+    try:
+        assert refused(Tables(rest, namespace).create("t"), 400) == "iceberg"
+        reply = native_api.NativeViews(native, namespace).create("v")
+        assert native_api.refused(reply, 400) == "native"
+        with pytest.raises(psycopg.Error, match=r"^sql\n"):
+            db.execute("SELECT oh_create_table(%s, 'id long')", [f"{namespace}.t"])
+    finally:
+        db.execute("SELECT oh_remove_commit_hook('api'); DROP FUNCTION api")
+
+
+@pytest.mark.parametrize("path", ["public, my_pg_temp", "pg_temp, public, pg_temp"])
+def test_temporary_schema_must_really_come_last(server, path):
+    with server.connect(autocommit=False) as db:
+        db.execute("CREATE TEMP TABLE scratch ()")
+        db.execute(RULE.replace('public,"pg_temp"', path))
+        with pytest.raises(psycopg.Error, match="does not end with pg_temp"):
+            db.execute("SELECT oh_add_commit_hook('rule')")
+        db.rollback()
+
+
 def test_old_snapshot_does_not_hide_a_new_hook(server, namespace, request):
     with server.connect() as old:
         old.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")

@@ -68,7 +68,7 @@ insert_event(const Change *change, const char *operation, const AuditSubject *su
 		"VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING id"};
 	const AuditNote *note = change->note;
 	OptionalInt64 id = {subject->id != 0, subject->id};
-	AuditRequest sql = {.api = "sql", .client = sql_client()};
+	AuditRequest sql = {.client = sql_client()};
 	const AuditRequest *request = audit_request() != NULL ? audit_request() : &sql;
 
 	audit_ids_insert(
@@ -78,7 +78,7 @@ insert_event(const Change *change, const char *operation, const AuditSubject *su
 					  arg_text(before == NULL ? NULL : before->metadata_location),
 					  arg_text(after == NULL ? NULL : after->metadata_location),
 					  arg_opt_int64(note->snapshot_id), arg_text(note->branch_ref_name),
-					  arg_texts(note->moved_branches), arg_text(request->api),
+					  arg_texts(note->moved_branches), arg_text(audit_api()),
 					  arg_text(request->client), arg_text(request->session_id)));
 	if (notify_changes)
 		Async_Notify(CHANGES_CHANNEL, "");

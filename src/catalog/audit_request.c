@@ -28,6 +28,12 @@ audit_request(void)
 	return current_request;
 }
 
+const char *
+audit_api(void)
+{
+	return current_request != NULL ? current_request->api : "sql";
+}
+
 static const Ident *
 copy_ident(const Ident *ident)
 {

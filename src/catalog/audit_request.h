@@ -52,6 +52,9 @@ extern void audit_failure(int sqlstate, const char *message, bool outcome_unknow
 extern void audit_set_request(AuditRequest *request);
 extern const AuditRequest *audit_request(void); /* NULL outside one */
 
+/* The name of the API that is being served: the request's, or "sql". */
+extern const char *audit_api(void);
+
 /* The failure's message as it may be kept: cut short, and withheld if it might quote a view. */
 extern const char *audit_message(const AuditRequest *request);
 

@@ -84,6 +84,7 @@ event_text(const Row *before, const CatalogRelation *relation, const AuditNote *
 	json_put_string(out, "warehouse", relation->warehouse->name);
 	json_put_string(out, "ident", local_name(relation->ident));
 	json_put_string(out, "actor", GetUserNameFromId(GetUserId(), false));
+	json_put_string(out, "api", audit_api());
 	json_put_opt_string(out, "branch_ref_name", note->branch_ref_name);
 	json_put_strings(out, "moved_branches", note->moved_branches);
 	json_put_opt_int(out, "snapshot_id", note->snapshot_id);

@@ -25,6 +25,7 @@
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
+#include "utils/varlena.h"
 
 #include "base/errors.h"
 #include "base/util.h"
@@ -79,7 +80,22 @@ fingerprint_of(HeapTuple function)
 	return hex_text(VARDATA(DatumGetByteaP(hash)), PG_SHA256_DIGEST_LENGTH);
 }
 
-/* A path that does not name pg_temp has it first, and the committer decides what is in there. */
+/* A path that does not name pg_temp has it first; one that names it twice, at the first place. */
+static bool
+has_temporary_schema_last(const char *path)
+{
+	List *schemas;
+	ListCell *cell;
+
+	if (!SplitIdentifierString(pstrdup(path), ',', &schemas))
+		return false;
+	foreach (cell, schemas)
+		if (strcmp(lfirst(cell), "pg_temp") == 0)
+			return lnext(schemas, cell) == NULL;
+	return false;
+}
+
+/* The committer decides what is in the temporary schema. */
 static bool
 prefers_temporary_objects(HeapTuple function)
 {
@@ -92,7 +108,7 @@ prefers_temporary_objects(HeapTuple function)
 		return false;
 	foreach (cell, settings_of(function))
 		if (starts_with(lfirst(cell), SEARCH_PATH_PREFIX))
-			return !ends_with(lfirst(cell), "pg_temp");
+			return !has_temporary_schema_last((char *) lfirst(cell) + strlen(SEARCH_PATH_PREFIX));
 	return false;
 }
 

@@ -103,6 +103,14 @@ commit_to_table(CatalogRelation *relation, const TableCommit *commit)
 	return table_edit_finish(&edit, &note);
 }
 
+void
+table_commit_attempt(const TableCommit *commit)
+{
+	audit_attempt_commit(commit->ident, commit->updates);
+	if (table_requirements_create(commit->requirements))
+		audit_attempt((AuditAttempt){.operation = "STAGED_COMMIT"});
+}
+
 LoadedRelation
 table_commit(const TableCommit *commit)
 {
@@ -154,7 +162,7 @@ table_commit_all(const List *commits)
 
 	for (int i = 0; i < list_length(commits); i++)
 	{
-		audit_attempt_commit(ordered[i].commit->ident, ordered[i].commit->updates);
+		table_commit_attempt(ordered[i].commit);
 		table_commit(ordered[i].commit);
 		MemoryContextReset(one_table);
 	}

@@ -28,6 +28,9 @@ extern LoadedRelation table_stage(Ident ident, TableDefinition definition);
 extern LoadedRelation table_load(Ident ident, bool referenced_only);
 extern LoadedRelation table_commit(const TableCommit *commit);
 
+/* Tells the audit trail how to name the request in hand, should it fail. */
+extern void table_commit_attempt(const TableCommit *commit);
+
 /* A list of TableCommit, for different tables of one warehouse. */
 extern void table_commit_all(const List *commits);
 

@@ -50,12 +50,13 @@ call_audit_describe(const Call *call)
 	return request;
 }
 
-/* Anyone can send a request without a token, and must not be able to fill the disk that way. */
+/* A stranger must not be able to fill the disk.  The anonymous role is none: it was let in. */
 static bool
 claims_identity(const HttpRequest *request)
 {
 	return !(request->route->flags & ROUTE_PUBLIC) &&
-		   strmap_get(request->headers, "authorization") != NULL;
+		   (strmap_get(request->headers, "authorization") != NULL ||
+			server_settings.anonymous_role[0] != '\0');
 }
 
 bool

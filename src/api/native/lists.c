@@ -96,10 +96,7 @@ read_list(const HttpRequest *request, Slice slice)
 {
 	int tag = request->route->tag;
 	Ident parent = (tag == DATABASES ? native_path_warehouse : native_path_database)(request);
-	const char *type = tag == KIND_VIEW ? "VIEW" : "TABLE";
 
-	audit_attempt(
-		(AuditAttempt){.object_type = tag == DATABASES ? "NAMESPACE" : type, .ident = &parent});
 	if (tag == DATABASES)
 		return listing_of_top_namespaces(parent, slice);
 	return listing_of_relations(native_kind(request), parent, slice);

@@ -17,20 +17,10 @@
 bool native_views_enabled = true;
 
 static void
-begin_request(void)
+check_enabled(void)
 {
-	audit_attempt((AuditAttempt){.object_type = "VIEW"});
 	if (!native_views_enabled)
 		refuse(VIEWS_DISABLED, "views are switched off by openhouse.native_views_enabled");
-}
-
-static Ident
-path_view(const HttpRequest *request)
-{
-	Ident ident = native_path_relation(request);
-
-	audit_attempt((AuditAttempt){.ident = &ident});
-	return ident;
 }
 
 static void
@@ -55,7 +45,7 @@ native_put_view(const HttpRequest *request, HttpResponse *response)
 {
 	ViewRequest view;
 
-	begin_request();
+	check_enabled();
 	view = view_request_read(request);
 	if (strcmp(view.base, INITIAL_VERSION) == 0)
 	{
@@ -69,20 +59,20 @@ native_put_view(const HttpRequest *request, HttpResponse *response)
 void
 native_get_view(const HttpRequest *request, HttpResponse *response)
 {
-	begin_request();
-	reply(response, relation_load(KIND_VIEW, path_view(request)));
+	check_enabled();
+	reply(response, relation_load(KIND_VIEW, native_path_relation(request)));
 }
 
 void
 native_list_views(const HttpRequest *request, HttpResponse *response)
 {
-	begin_request();
+	check_enabled();
 	native_list_page(request, response);
 }
 
 void
 native_delete_view(const HttpRequest *request, HttpResponse *response)
 {
-	begin_request();
-	relation_drop(KIND_VIEW, path_view(request), false);
+	check_enabled();
+	relation_drop(KIND_VIEW, native_path_relation(request), false);
 }

@@ -18,12 +18,14 @@ read_definition(const Json *body)
 	const Json *order = json_opt_object(body, "write-order");
 	TableDefinition definition = {0};
 
+	definition.staged = json_opt_bool(body, "stage-create", false);
+	if (definition.staged)
+		audit_attempt((AuditAttempt){.operation = "STAGED_CREATE"});
 	definition.schema = schema_parse(json_get_object(body, "schema"));
 	definition.spec = spec != NULL ? partition_spec_parse(spec) : NULL;
 	definition.sort_order = order != NULL ? sort_order_parse(order) : NULL;
 	definition.location = json_opt_string(body, "location");
 	definition.properties = strmap_from_json(json_opt(body, "properties"), "properties");
-	definition.staged = json_opt_bool(body, "stage-create", false);
 	return definition;
 }
 
@@ -81,7 +83,7 @@ read_commit(const HttpRequest *request, Ident ident, const Json *change)
 	commit->requirements = json_opt_array(change, "requirements");
 	commit->updates = json_get_array(change, "updates");
 	commit->claim.applies_defaults = rest_applies_defaults(request);
-	audit_attempt_commit(ident, commit->updates);
+	table_commit_attempt(commit);
 	return commit;
 }
 
