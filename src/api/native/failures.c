@@ -26,7 +26,14 @@ typedef struct StatusName
 	const char *phrase;
 } StatusName;
 
-/* The first rule that fits wins. */
+/*
+ * The first rule that fits wins.
+ *
+ * The API's error codes for views only choose a status, and these rules choose the same: 400 for a
+ * schema, dialect or definition, 404 for a missing view or database, 409 for a taken name or a
+ * stale base.  Its codes for admission and dependencies (422, 503) are reserved, and nothing raises
+ * them.
+ */
 static const FailureRule rules[] = {
 	{OH_INVALID, 400},
 	{OH_MALFORMED, 400},
@@ -53,27 +60,6 @@ static const FailureRule rules[] = {
 	{ERRCODE_READ_ONLY_SQL_TRANSACTION, 503},
 	{ERRCODE_INSUFFICIENT_RESOURCES, 503},
 	{OH_STORAGE_FAILED, 503},
-};
-
-/* For a code that the API defines and nothing raises. */
-#define RESERVED (-1)
-
-/* Routes for views look here first.  The API's codes choose a status, and are never sent. */
-static const FailureRule view_rules[] = {
-	{OH_INVALID, 400},         /* UNSUPPORTED_VIEW_SCHEMA */
-	{OH_INVALID, 400},         /* UNSUPPORTED_VIEW_DIALECT */
-	{OH_INVALID, 400},         /* INVALID_VIEW_DEFINITION */
-	{OH_NO_RELATION, 404},     /* NO_SUCH_VIEW */
-	{OH_NO_NAMESPACE, 404},    /* DATABASE_NOT_FOUND */
-	{VIEWS_DISABLED, 404},     /* VIEWS_DISABLED */
-	{OH_RELATION_EXISTS, 409}, /* VIEW_ALREADY_EXISTS */
-	{OH_RELATION_EXISTS, 409}, /* NAME_ALREADY_EXISTS_AS_TABLE */
-	{OH_CONFLICT, 409},        /* CONCURRENT_VIEW_MODIFICATION */
-	{RESERVED, 422},           /* VIEW_ADMISSION_FAILED */
-	{RESERVED, 422},           /* REQUIRED_REPRESENTATION_MISSING */
-	{RESERVED, 422},           /* DEPENDENCY_CYCLE */
-	{RESERVED, 422},           /* MAX_VIEW_DEPTH_EXCEEDED */
-	{RESERVED, 503},           /* ADMISSION_SERVICE_UNAVAILABLE */
 };
 
 /* As Spring has them.  The last stands for any other. */
@@ -113,10 +99,9 @@ choose_status(const HttpRequest *request, const HttpFailure *failure)
 		return 400;
 	if (failure->status != 0)
 		return failure->status;
-	if (request->route != NULL && request->route->tag == KIND_VIEW)
-		for (size_t i = 0; i < lengthof(view_rules); i++)
-			if (view_rules[i].sqlstate == failure->sqlstate)
-				return view_rules[i].status;
+	if (failure->sqlstate == VIEWS_DISABLED && request->route != NULL &&
+		request->route->tag == KIND_VIEW)
+		return 404;
 	return native_failure_status(failure->sqlstate);
 }
 
