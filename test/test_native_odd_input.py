@@ -103,3 +103,15 @@ def test_no_odd_member_of_a_commit_is_a_server_error(table):
         if status == 200:
             table.client.request("DELETE", table.path).expect(204)
             base = table.create()
+
+
+def test_clusters_former_name_does_not_pass_for_a_source(table, db):
+    replicated = {"openhouse.isTableReplicated": "true", "last-updated-ms": "1"}
+    stale = table.create(properties=replicated)
+    table.append(stale).expect(200)
+    db.execute(
+        "UPDATE openhouse.relations SET head = replace(head::text, %s, 'former')::json "
+        "WHERE metadata_location = %s",
+        [stale["clusterId"], table.get()["tableLocation"]],
+    )
+    refused(table.put(stale, properties={"openhouse.clusterId": "former"}), 409)

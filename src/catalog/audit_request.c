@@ -9,6 +9,7 @@
 #include "base/errors.h"
 #include "base/json_write.h"
 #include "catalog/audit_request.h"
+#include "iceberg/table_commit.h"
 
 #define MESSAGE_MAX_BYTES 1000
 
@@ -81,25 +82,44 @@ string_member(const Json *update, const char *key)
 	return json_kind(value) == JSON_STRING ? json_as_string(value, key) : "";
 }
 
+/* The commit itself will say what is wrong with a malformed update. */
+static void
+note_branch_if_valid(TableChange *change, const Json *update)
+{
+	MemoryContext context = CurrentMemoryContext;
+
+	PG_TRY();
+	{
+		table_change_note_branch(change, update);
+	}
+	PG_CATCH();
+	{
+		if (geterrcode() != OH_INVALID)
+			PG_RE_THROW();
+		MemoryContextSwitchTo(context);
+		FlushErrorState();
+	}
+	PG_END_TRY();
+}
+
 void
 audit_attempt_commit(Ident ident, const Json *updates)
 {
 	AuditAttempt attempt = {"UPDATE", "TABLE", &ident};
+	TableChange change = {0};
 
 	if (current_request == NULL)
 		return;
-	for (int i = 0; i < json_count(updates) && attempt.branch_ref_name == NULL; i++)
+	for (int i = 0; i < json_count(updates) && change.branch == NULL; i++)
 	{
 		const Json *update = json_item(updates, i);
-		const char *action = string_member(update, "action");
-		const char *ref = string_member(update, "ref-name");
 
-		if (strstr(action, "snapshot") != NULL)
-			attempt.operation = "COMMIT";
-		if (strcmp(action, "set-snapshot-ref") == 0 && ref[0] != '\0' &&
-			pg_strcasecmp(string_member(update, "type"), "branch") == 0)
-			attempt.branch_ref_name = ref;
+		if (strstr(string_member(update, "action"), "snapshot") == NULL)
+			continue;
+		attempt.operation = "COMMIT";
+		note_branch_if_valid(&change, update);
 	}
+	attempt.branch_ref_name = change.branch;
 	audit_attempt(attempt);
 }
 

@@ -161,8 +161,10 @@ with_stored_mirror(const TableMetadata *table, const StrMap *sent)
 
 /* Replication sends the state of the source, in another cluster, which knows nothing of ours. */
 static bool
-is_from_source(const CatalogRelation *relation, const StrMap *sent)
+is_from_source(const TableEdit *edit, const StrMap *sent)
 {
+	const CatalogRelation *relation = edit->relation;
+	const char *stored = strmap_get(edit->table->properties, MIRROR_CLUSTER);
 	const char *cluster = strmap_get(sent, MIRROR_CLUSTER);
 	const char *type = strmap_get(sent, MIRROR_TYPE);
 
@@ -170,7 +172,9 @@ is_from_source(const CatalogRelation *relation, const StrMap *sent)
 		return false;
 	if (relation->traits.is_replica)
 		return type != NULL && strcmp(type, PRIMARY_TABLE) == 0;
-	return relation->traits.is_replicated;
+
+	/* The mirror has this cluster's former name if the setting has changed since the last write. */
+	return relation->traits.is_replicated && (stored == NULL || strcmp(cluster, stored) != 0);
 }
 
 static void
@@ -196,7 +200,7 @@ updated_state(const TableEdit *edit, const NativeWrite *write)
 	TableState state = write->state;
 	bool same_partitioning = native_partitioning_is(edit->table, write->partitioning);
 
-	if (!is_from_source(edit->relation, state.properties))
+	if (!is_from_source(edit, state.properties))
 	{
 		check_base(edit->relation, write->base);
 		check_reserved_properties(edit, state.properties);
