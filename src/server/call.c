@@ -10,19 +10,16 @@
 #include "access/xact.h"
 #include "access/xlog.h"
 #include "miscadmin.h"
-#include "utils/acl.h"
 #include "utils/guc.h"
 #include "utils/snapmgr.h"
 
 #include "base/errors.h"
 #include "catalog/installation.h"
-#include "catalog/tokens.h"
+#include "server/authenticate.h"
 #include "server/call.h"
 #include "server/call_audit.h"
 #include "server/server.h"
 #include "server/worker.h"
-
-#define BEARER "Bearer "
 
 /* The current transaction writes, and has begun to commit. */
 static bool committing;
@@ -103,40 +100,12 @@ needs_role(const HttpRequest *request)
 }
 
 static void
-identify(Call *call)
-{
-	const char *credentials = strmap_get(call->request.headers, "authorization");
-	const char *problem;
-	Oid role = InvalidOid;
-
-	if (credentials == NULL && server_settings.anonymous_role[0] == '\0')
-		problem = "a bearer token is required";
-	else if (credentials == NULL)
-	{
-		role = get_role_oid(server_settings.anonymous_role, true);
-		problem = "a bearer token is required, because openhouse.anonymous_role names no role";
-	}
-	else if (pg_strncasecmp(credentials, BEARER, strlen(BEARER)) != 0)
-		problem = "the Authorization header does not hold a bearer token";
-	else
-	{
-		credentials += strlen(BEARER);
-		role = token_role(credentials + strspn(credentials, " "));
-		problem = "the bearer token is not valid";
-	}
-
-	call->request.role = role;
-	if (!OidIsValid(role))
-		call_refuse(call, 401, problem);
-}
-
-static void
 admit(Call *call)
 {
 	if (!installed())
 		call_refuse_for_now(call, "extension \"openhouse\" is not installed");
 	else if (needs_role(&call->request))
-		identify(call);
+		authenticate(call);
 }
 
 /* Checked before the commit, while the request can still fail cleanly. */

@@ -1,0 +1,50 @@
+/*
+ * authenticate.c
+ *		Finding out which role a request comes from.
+ *
+ * No message may quote the Authorization header: refusals are logged.
+ */
+#include "postgres.h"
+
+#include "utils/acl.h"
+
+#include "catalog/tokens.h"
+#include "server/authenticate.h"
+#include "server/server.h"
+
+#define BEARER "Bearer "
+
+/* InvalidOid, with *problem set, if the token stands for nobody. */
+static Oid
+bearer_role(const char *token, const char **problem)
+{
+	*problem = "the bearer token is not valid";
+	return token_role(token);
+}
+
+void
+authenticate(Call *call)
+{
+	const char *credentials = strmap_get(call->request.headers, "authorization");
+	const char *problem;
+	Oid role = InvalidOid;
+
+	if (credentials == NULL && server_settings.anonymous_role[0] == '\0')
+		problem = "a bearer token is required";
+	else if (credentials == NULL)
+	{
+		role = get_role_oid(server_settings.anonymous_role, true);
+		problem = "a bearer token is required, because openhouse.anonymous_role names no role";
+	}
+	else if (pg_strncasecmp(credentials, BEARER, strlen(BEARER)) != 0)
+		problem = "the Authorization header does not hold a bearer token";
+	else
+	{
+		credentials += strlen(BEARER);
+		role = bearer_role(credentials + strspn(credentials, " "), &problem);
+	}
+
+	call->request.role = role;
+	if (!OidIsValid(role))
+		call_refuse(call, 401, problem);
+}
