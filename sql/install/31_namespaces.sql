@@ -3,6 +3,7 @@ CREATE TABLE openhouse.namespaces (
     id bigint PRIMARY KEY DEFAULT nextval('openhouse.object_ids'),
     warehouse text COLLATE "C" NOT NULL REFERENCES openhouse.warehouses (name),
     parent_id bigint NOT NULL, -- a namespace or, at the top, the warehouse
+    ancestors bigint[] NOT NULL, -- the ids from the warehouse down to the parent
     key text COLLATE "C" NOT NULL, -- see ident_key()
     ident oh_ident NOT NULL,
     properties json NOT NULL,

@@ -20,7 +20,9 @@ CREATE TABLE openhouse.audit (
     client text,
     session_id text,
     sqlstate text,
-    message text
+    message text,
+    grantee text,
+    role text
 );
 CALL openhouse.show_idents('audit');
 SELECT pg_extension_config_dump('openhouse.audit', '');
@@ -53,7 +55,7 @@ ALTER TABLE openhouse.relations ENABLE ALWAYS TRIGGER audit;
 CREATE VIEW openhouse.audit_events AS
 SELECT id, occurred_at, actor, warehouse, shown AS ident, object_type, object_id, operation, status,
        version, old_metadata_location, new_metadata_location, snapshot_id, branch_ref_name,
-       moved_branches, api, client, session_id, http_status, sqlstate, message
+       moved_branches, api, client, session_id, http_status, sqlstate, message, grantee, role
 FROM openhouse.audit_shown;
 
 CREATE VIEW oh_audit WITH (security_barrier) AS

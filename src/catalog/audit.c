@@ -64,22 +64,24 @@ insert_event(const Change *change, const char *operation, const AuditSubject *su
 	static Statement insert = {
 		"INSERT INTO openhouse.audit (actor, operation, object_type, object_id, warehouse, ident, "
 		"version, old_metadata_location, new_metadata_location, snapshot_id, branch_ref_name, "
-		"moved_branches, api, client, session_id) "
-		"VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING id"};
+		"moved_branches, api, client, session_id, grantee, role) "
+		"VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) "
+		"RETURNING id"};
 	const AuditNote *note = change->note;
 	OptionalInt64 id = {subject->id != 0, subject->id};
 	AuditRequest sql = {.client = sql_client()};
 	const AuditRequest *request = audit_request() != NULL ? audit_request() : &sql;
 
 	audit_ids_insert(
-		&insert, ARGS(arg_text(change->actor), arg_text(operation), arg_text(subject->object_type),
-					  arg_opt_int64(id), arg_text(subject->ident.warehouse),
-					  arg_ident(subject->ident), arg_opt_int64(subject->version),
-					  arg_text(before == NULL ? NULL : before->metadata_location),
-					  arg_text(after == NULL ? NULL : after->metadata_location),
-					  arg_opt_int64(note->snapshot_id), arg_text(note->branch_ref_name),
-					  arg_texts(note->moved_branches), arg_text(audit_api()),
-					  arg_text(request->client), arg_text(request->session_id)));
+		&insert,
+		ARGS(arg_text(change->actor), arg_text(operation), arg_text(subject->object_type),
+			 arg_opt_int64(id), arg_text(subject->ident.warehouse), arg_ident(subject->ident),
+			 arg_opt_int64(subject->version),
+			 arg_text(before == NULL ? NULL : before->metadata_location),
+			 arg_text(after == NULL ? NULL : after->metadata_location),
+			 arg_opt_int64(note->snapshot_id), arg_text(note->branch_ref_name),
+			 arg_texts(note->moved_branches), arg_text(audit_api()), arg_text(request->client),
+			 arg_text(request->session_id), arg_text(note->grantee), arg_text(note->role)));
 	if (notify_changes)
 		Async_Notify(CHANGES_CHANNEL, "");
 }
@@ -87,9 +89,15 @@ insert_event(const Change *change, const char *operation, const AuditSubject *su
 void
 audit_event(const char *operation, const AuditSubject *subject)
 {
-	Change change = {AUDIT_AS(operation), GetUserNameFromId(GetUserId(), false)};
+	audit_noted_event(AUDIT_AS(operation), subject);
+}
 
-	insert_event(&change, operation, subject, NULL, subject);
+void
+audit_noted_event(const AuditNote *note, const AuditSubject *subject)
+{
+	Change change = {note, GetUserNameFromId(GetUserId(), false)};
+
+	insert_event(&change, note->operation, subject, NULL, subject);
 }
 
 /* With its warehouse as the registry spells it, if there is one. */

@@ -21,6 +21,8 @@ typedef struct AuditNote
 	OptionalInt64 snapshot_id;
 	const char *branch_ref_name;
 	const List *moved_branches;
+	const char *grantee; /* these two, of a GRANT or REVOKE */
+	const char *role;
 } AuditNote;
 
 /* A registry row, before or after a change. */
@@ -40,6 +42,7 @@ extern Row *audited_change(const AuditNote *note, Statement *query, QueryArgs ar
 
 /* The row of a success that no trigger sees.  An object that has no id yet has 0. */
 extern void audit_event(const char *operation, const AuditSubject *subject);
+extern void audit_noted_event(const AuditNote *note, const AuditSubject *subject);
 
 /* The row of a request that changed nothing. */
 extern void audit_record_request(const AuditRequest *request, const char *actor);

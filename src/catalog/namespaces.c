@@ -9,15 +9,16 @@
 
 #include "base/errors.h"
 #include "catalog/audit.h"
+#include "catalog/grants.h"
 #include "catalog/namespaces.h"
-#include "catalog/privileges.h"
 
 /* Names in a default location are there for people.  The UUID is what makes it unique. */
 #define FOLDER_NAME_BYTES 48
 #define FOLDER_LEVELS 4
 
 #define SELECT_NAMESPACE                                                                           \
-	"SELECT id, ident, properties FROM openhouse.namespaces WHERE warehouse = $1 AND key = $2"
+	"SELECT id, ident, properties, parent_id FROM openhouse.namespaces "                           \
+	"WHERE warehouse = $1 AND key = $2"
 
 static Statement for_reading = {SELECT_NAMESPACE};
 static Statement for_keeping = {SELECT_NAMESPACE " FOR KEY SHARE"};
@@ -36,7 +37,14 @@ namespace_from_row(const Warehouse *warehouse, const Row *row)
 	namespace->warehouse = warehouse;
 	namespace->ident = row_ident(row, 1);
 	namespace->properties = row_map(row, 2);
+	namespace->parent_id = row_int64(row, 3);
 	return namespace;
+}
+
+Securable
+namespace_securable(const Namespace *namespace)
+{
+	return (Securable){SECURABLE_NAMESPACE, namespace->id, namespace->parent_id, namespace->ident};
 }
 
 static Namespace *
@@ -138,15 +146,20 @@ insert(const Warehouse *warehouse, const Namespace *parent, const char *name,
 	   const StrMap *properties)
 {
 	static Statement insert = {
-		"INSERT INTO openhouse.namespaces (warehouse, parent_id, key, ident, properties) "
-		"VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING id, ident, properties"};
+		"INSERT INTO openhouse.namespaces (warehouse, parent_id, key, ident, properties, ancestors) "
+		"VALUES ($1, $2, $3, $4, $5, "
+		"(SELECT ancestors FROM openhouse.namespaces WHERE id = $2) || $2) "
+		"ON CONFLICT DO NOTHING RETURNING id, ident, properties, parent_id"};
 	Ident ident = ident_child(parent ? parent->ident : ident_make(warehouse->name, NIL), name);
 	Row *row = audited_change(
 		AUDIT_AS("CREATE"), &insert,
 		ARGS(arg_text(warehouse->name), arg_int64(parent ? parent->id : warehouse->id),
 			 arg_text(ident_key(ident)), arg_ident(ident), arg_json(strmap_text(properties))));
+	Namespace *namespace = namespace_from_row(warehouse, row);
 
-	return namespace_from_row(warehouse, row);
+	if (namespace != NULL)
+		grants_own(namespace_securable(namespace));
+	return namespace;
 }
 
 static Namespace *keep_or_make(const Warehouse *warehouse, Ident ident, const StrMap *properties);
@@ -263,5 +276,6 @@ namespace_drop(Ident ident, bool if_exists)
 	if (query_latest_row(&any_content, ARGS(arg_int64(namespace->id))) != NULL)
 		refuse(OH_NOT_EMPTY, "Namespace %s is not empty", ident_dotted(ident));
 	audited_change(AUDIT_AS("DELETE"), &delete, ARGS(arg_int64(namespace->id)));
+	grants_forget(namespace->id);
 	return true;
 }

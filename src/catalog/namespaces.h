@@ -14,6 +14,7 @@
 typedef struct Namespace
 {
 	int64 id;
+	int64 parent_id; /* at the top, the warehouse's */
 	const Warehouse *warehouse;
 	Ident ident; /* with its warehouse, spelled as stored */
 	StrMap *properties;
@@ -44,6 +45,7 @@ extern PropertyChanges namespace_update(Ident ident, const StrMap *updates, cons
 extern bool namespace_drop(Ident ident, bool if_exists);
 
 /* For the catalog's own use: these check no privilege. */
+extern Securable namespace_securable(const Namespace *namespace);
 extern Namespace *namespace_get(const Warehouse *warehouse, Ident ident);
 extern Namespace *namespace_keep(const Warehouse *warehouse, Ident ident); /* from being dropped */
 

@@ -1,13 +1,91 @@
 /*
  * privileges.h
- *		Who may do what.  The caller is always GetUserId().
+ *		Who may do what: the one check behind all three APIs.  The caller is always GetUserId().
+ *
+ * A caller holds a privilege on an object if it has been granted, on that object or one above it,
+ * to PUBLIC or to a role whose privileges the caller has.  Administrators hold them all.
  */
 #ifndef OH_CATALOG_PRIVILEGES_H
 #define OH_CATALOG_PRIVILEGES_H
 
+#include "catalog/query.h"
+
 #define ADMINISTRATORS_ROLE "openhouse_admin"
+#define OWNER_ROLE "OWNER"
+
+/* Grants are stored by name, so these values may change. */
+enum
+{
+	PRIV_GET_TABLE_METADATA = 1 << 0,
+	PRIV_CREATE_TABLE = 1 << 1,
+	PRIV_UPDATE_TABLE_METADATA = 1 << 2,
+	PRIV_DELETE_TABLE = 1 << 3,
+	PRIV_SELECT = 1 << 4, /* to load a view */
+	PRIV_LIST_VIEW = 1 << 5,
+	PRIV_CREATE_VIEW = 1 << 6,
+	PRIV_UPDATE_VIEW_METADATA = 1 << 7,
+	PRIV_DELETE_VIEW = 1 << 8,
+	PRIV_CREATE_NAMESPACE = 1 << 9,
+	PRIV_UPDATE_NAMESPACE = 1 << 10,
+	PRIV_DELETE_NAMESPACE = 1 << 11,
+	PRIV_UPDATE_ACL = 1 << 12,
+	PRIV_LOCK_ADMIN = 1 << 13,
+	PRIV_SYSTEM_ADMIN = 1 << 14,
+	PRIV_ALL = (1 << 15) - 1
+};
+
+typedef int32 Privileges;
+
+/* What can be granted: a bundle of privileges, or a single one under its own name. */
+typedef struct GrantableRole
+{
+	const char *name;
+	Privileges privileges;
+} GrantableRole;
+
+/* Names match ignoring case.  The first returns NULL for an unknown one, and the second refuses. */
+extern const GrantableRole *grantable_role_find(const char *name);
+extern const GrantableRole *grantable_role_get(const char *name);
+extern List *privilege_names(Privileges privileges);
+
+typedef enum SecurableKind
+{
+	SECURABLE_WAREHOUSE,
+	SECURABLE_NAMESPACE,
+	SECURABLE_TABLE,
+	SECURABLE_VIEW
+} SecurableKind;
+
+/* What grants are on.  See warehouse_securable(), namespace_securable(), relation_securable(). */
+typedef struct Securable
+{
+	SecurableKind kind;
+	int64 id;
+	int64 parent_id; /* the namespace or warehouse that it is in; 0 for a warehouse */
+	Ident ident;
+} Securable;
+
+extern const char *securable_type(SecurableKind kind); /* "TABLE", as the audit trail has it */
+
+/* SQL for the ids from the warehouse down to an object, whose id and parent_id are $1 and $2. */
+#define LINEAGE_SQL                                                                                \
+	"(array_remove((SELECT ancestors FROM openhouse.namespaces WHERE id = $2) || $2, 0) || $1)"
 
 extern bool is_administrator(void);
 extern void require_administrator(void);
+
+/* The grantees whose grants count for the caller, PUBLIC among them, as a regrole[]. */
+extern QueryArg arg_caller_roles(void);
+
+/* Each of these costs one query, and none for an administrator. */
+extern Privileges privileges_held(Securable object);
+extern Privileges privileges_of_role(Oid role, Securable object);
+extern void require_privilege(Privileges needed, Securable object); /* all of them */
+
+/* Whether the caller may know of it: by holding any privilege on it, or on something in it. */
+extern bool is_visible(Securable object);
+
+/* Give the name as the caller spelled it, so that the words do not tell whether it exists. */
+extern void refuse_privilege(Privileges needed, SecurableKind kind, Ident ident);
 
 #endif

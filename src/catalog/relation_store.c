@@ -39,6 +39,7 @@ relation_draft(RelationKind kind, Ident ident, bool asserts_create)
 	require_administrator();
 	draft.parent = namespace_keep(warehouse_get(ident.warehouse), relation_namespace(ident));
 	draft.relation->kind = kind;
+	draft.relation->namespace_id = draft.parent->id;
 	draft.relation->warehouse = draft.parent->warehouse;
 	draft.relation->ident = ident_child(draft.parent->ident, ident_name(ident));
 	draft.relation->traits.creator = GetUserNameFromId(GetUserId(), false);

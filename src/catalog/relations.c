@@ -8,15 +8,15 @@
 
 #include "base/errors.h"
 #include "base/util.h"
+#include "catalog/grants.h"
 #include "catalog/history_rows.h"
 #include "catalog/hook_call.h"
-#include "catalog/privileges.h"
 #include "catalog/relations.h"
 #include "catalog/table_store.h"
 
 #define SELECT_RELATION                                                                            \
 	"SELECT id, kind, ident, version, metadata_location, head, previous_location, creator, "       \
-	"created_at, policies, is_replica, is_replicated, is_mirrored, column_defaults "               \
+	"created_at, policies, is_replica, is_replicated, is_mirrored, column_defaults, namespace_id " \
 	"FROM openhouse.relations "                                                                    \
 	"WHERE warehouse = $1 AND key = $2"
 
@@ -37,6 +37,19 @@ kind_name(RelationKind kind)
 	return kind == KIND_TABLE ? "Table" : "View";
 }
 
+static SecurableKind
+securable_kind(RelationKind kind)
+{
+	return kind == KIND_TABLE ? SECURABLE_TABLE : SECURABLE_VIEW;
+}
+
+Securable
+relation_securable(const CatalogRelation *relation)
+{
+	return (Securable){securable_kind(relation->kind), relation->id, relation->namespace_id,
+					   relation->ident};
+}
+
 static CatalogRelation *
 find(Statement *purpose, const Warehouse *warehouse, Ident ident, Snapshot snapshot)
 {
@@ -48,6 +61,7 @@ find(Statement *purpose, const Warehouse *warehouse, Ident ident, Snapshot snaps
 		return NULL;
 	relation = palloc0(sizeof(CatalogRelation));
 	relation->id = row_int64(row, 0);
+	relation->namespace_id = row_int64(row, 14);
 	relation->kind = (RelationKind) row_char(row, 1);
 	relation->warehouse = warehouse;
 	relation->ident = row_ident(row, 2);
@@ -178,6 +192,7 @@ relation_insert(CatalogRelation *relation, const Namespace *parent, const AuditN
 		return false;
 	relation->id = row_int64(row, 0);
 	relation->version = row_int64(row, 1);
+	grants_own(relation_securable(relation));
 	if (relation->new_history != NULL)
 		history_rows_store(relation->id, relation->new_history);
 	hook_call_finish(hook_call_begin(NULL), relation, note);
@@ -258,6 +273,8 @@ relation_rename(RelationKind kind, Ident source, Ident destination)
 		table_rewrite(relation);
 	hooks = hook_call_begin(relation);
 	store_name(relation, parent, source);
+	relation->namespace_id = parent->id;
+	grants_move(relation_securable(relation));
 	hook_call_finish(hooks, relation, AUDIT_AS("RENAME"));
 }
 
@@ -278,6 +295,7 @@ relation_delete(const CatalogRelation *relation, const AuditNote *note)
 
 	history_rows_delete(relation->id);
 	audited_change(note, &delete, ARGS(arg_int64(relation->id)));
+	grants_forget(relation->id);
 	hook_call_finish(hooks, relation, note);
 }
 

@@ -30,6 +30,7 @@ typedef struct RelationTraits
 typedef struct CatalogRelation
 {
 	int64 id;
+	int64 namespace_id;
 	RelationKind kind;
 	const Warehouse *warehouse;
 	Ident ident; /* with its warehouse, spelled as stored */
@@ -59,6 +60,8 @@ extern void relation_rename(RelationKind kind, Ident source, Ident destination);
 extern bool relation_drop(RelationKind kind, Ident ident, bool if_exists);
 
 /* The rest is for the catalog's own use, and checks no privilege. */
+
+extern Securable relation_securable(const CatalogRelation *relation);
 
 /* Of either kind; NULL if there is none.  The snapshot may be NULL. */
 extern CatalogRelation *relation_find(const Warehouse *warehouse, Ident ident, Snapshot snapshot);

@@ -7,7 +7,7 @@
 #include "base/errors.h"
 #include "base/util.h"
 #include "catalog/audit.h"
-#include "catalog/privileges.h"
+#include "catalog/grants.h"
 #include "catalog/warehouse_options.h"
 #include "catalog/warehouses.h"
 
@@ -93,6 +93,12 @@ warehouse_qualify(const Warehouse *warehouse, Ident ident)
 	return ident_make(warehouse->name, ident.levels);
 }
 
+Securable
+warehouse_securable(const Warehouse *warehouse)
+{
+	return (Securable){SECURABLE_WAREHOUSE, warehouse->id, 0, ident_make(warehouse->name, NIL)};
+}
+
 /* The lock lets one warehouse be made at a time, and holds up nothing else. */
 static void
 claim_name_and_root(const char *name, const char *root)
@@ -149,6 +155,7 @@ warehouse_create(const char *name, const char *location, const Json *options)
 							  arg_text(root), arg_json(options == NULL ? "{}" : json_text(options)),
 							  arg_bool(query_latest_row(&has_default, NO_ARGS) == NULL)));
 	warehouse->id = row_int64(row, 0);
+	grants_own(warehouse_securable(warehouse));
 	storage_probe(&warehouse->storage);
 	return warehouse;
 }
@@ -166,4 +173,5 @@ warehouse_drop(const char *name)
 	if (query_latest_row(&any_child, ARGS(arg_int64(warehouse->id))) != NULL)
 		refuse(OH_NOT_EMPTY, "Warehouse %s is not empty", warehouse->name);
 	audited_change(AUDIT_AS("DELETE"), &delete, ARGS(arg_int64(warehouse->id)));
+	grants_forget(warehouse->id);
 }

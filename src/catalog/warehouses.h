@@ -5,7 +5,7 @@
 #ifndef OH_CATALOG_WAREHOUSES_H
 #define OH_CATALOG_WAREHOUSES_H
 
-#include "catalog/ident.h"
+#include "catalog/privileges.h"
 #include "storage/storage.h"
 
 typedef struct Warehouse
@@ -30,5 +30,6 @@ extern Warehouse *warehouse_find(const char *name); /* NULL if there is none */
 extern Warehouse *warehouse_get(const char *name);
 extern void warehouse_keep(const Warehouse *warehouse); /* from being dropped */
 extern Ident warehouse_qualify(const Warehouse *warehouse, Ident ident);
+extern Securable warehouse_securable(const Warehouse *warehouse);
 
 #endif

@@ -1,0 +1,36 @@
+/*
+ * grants.h
+ *		The registry of grants.
+ */
+#ifndef OH_CATALOG_GRANTS_H
+#define OH_CATALOG_GRANTS_H
+
+#include "catalog/privileges.h"
+
+typedef struct Grant
+{
+	const char *role; /* a bundle or a privilege */
+	Oid grantee;      /* ACL_ID_PUBLIC for everyone */
+	OptionalInt64 expires_ms;
+	const StrMap *properties; /* kept for whoever lists grants; may be NULL */
+} Grant;
+
+/*
+ * Operations, audited.  They need UPDATE_ACL, and every privilege of the role that applies to the
+ * object.  Granting again replaces the expiry and the properties.
+ */
+extern void grant_add(Securable object, Grant grant);
+extern bool grant_remove(Securable object, const char *role, Oid grantee); /* false if absent */
+
+/* The rest is for the catalog's own use, and checks no privilege. */
+
+/* A list of Grant: those in force on the object itself, by grantee's name and role. */
+extern List *grant_list(Securable object);
+extern const char *grantee_name(Oid grantee); /* "public" for ACL_ID_PUBLIC */
+
+/* To be called when an object has been made, moved to another namespace, or dropped. */
+extern void grants_own(Securable object);
+extern void grants_move(Securable object);
+extern void grants_forget(int64 object_id);
+
+#endif
