@@ -91,7 +91,7 @@ def test_concurrent_writers_lose_no_commit(server, db, namespace):
 
     audited = db.execute(
         "SELECT version, snapshot_id FROM oh_audit"
-        " WHERE ident = %s::oh_ident AND operation = 'COMMIT' ORDER BY id",
+        " WHERE ident = %s::oh_ident AND operation = 'COMMIT' AND status = 'SUCCESS' ORDER BY id",
         [table],
     ).fetchall()
     assert audited == list(enumerate(order, start=2))
