@@ -1,0 +1,47 @@
+/*
+ * http_client.h
+ *		Requests to other servers, through libcurl.
+ *
+ * A transfer speaks HTTP or HTTPS only, checks certificates, follows no redirect, and reaches
+ * loopback without a proxy.  Resetting the memory context in which it was made abandons it.
+ */
+#ifndef OH_BASE_HTTP_CLIENT_H
+#define OH_BASE_HTTP_CLIENT_H
+
+#include <curl/curl.h>
+
+#include "lib/stringinfo.h"
+
+typedef struct HttpTransfer
+{
+	CURL *curl; /* a GET, unless more options are set before the start */
+
+	/* The outcome, once it is done. */
+	const char *failure; /* NULL if a whole response came, of whatever status */
+	long status;
+	StringInfoData body;
+
+	/* Private. */
+	bool done;
+	size_t max_body;
+	MemoryContext context;
+	MemoryContextCallback cleanup;
+	char error_text[CURL_ERROR_SIZE];
+} HttpTransfer;
+
+/* A URL that cannot be parsed is neither. */
+extern bool http_url_is_https(const char *url);
+extern bool http_url_is_loopback(const char *url);
+
+extern HttpTransfer *http_transfer_new(const char *url, size_t max_body, int timeout_ms);
+extern void http_transfer_start(HttpTransfer *transfer);
+
+/* Does what can be done without waiting, and returns whether the transfer is done. */
+extern bool http_transfer_advance(HttpTransfer *transfer);
+
+/* libcurl's options are variadic, so take care that a number is a long. */
+#define http_transfer_set(transfer, option, value) \
+	http_check_option(curl_easy_setopt((transfer)->curl, option, value), #option)
+extern void http_check_option(CURLcode code, const char *option);
+
+#endif
