@@ -20,6 +20,7 @@
 #include "catalog/mirror.h"
 #include "catalog/native_tables.h"
 #include "catalog/warehouses.h"
+#include "server/oidc.h"
 #include "server/server.h"
 
 PG_MODULE_MAGIC;
@@ -96,6 +97,18 @@ static const StringSetting string_settings[] = {
 	 &server_settings.listen_address, "127.0.0.1", PGC_POSTMASTER},
 	{"openhouse.anonymous_role", "Role of HTTP requests that carry no token.",
 	 &server_settings.anonymous_role, "", PGC_SIGHUP},
+	{"openhouse.oidc_issuer", "OpenID Connect provider whose tokens are accepted.",
+	 &oidc_settings.issuer, "", PGC_SIGHUP},
+	{"openhouse.oidc_audience", "Audience that the provider's tokens must name.",
+	 &oidc_settings.audience, "", PGC_SIGHUP},
+	{"openhouse.oidc_jwks_url", "URL of the provider's keys, if it is not to be discovered.",
+	 &oidc_settings.jwks_url, "", PGC_SIGHUP},
+	{"openhouse.oidc_ca_file", "Certificates that vouch for the provider, if not the system's.",
+	 &oidc_settings.ca_file, "", PGC_SIGHUP},
+	{"openhouse.oidc_role_claim", "Claim of the provider's tokens that names the role.",
+	 &oidc_settings.role_claim, "sub", PGC_SIGHUP},
+	{"openhouse.oidc_required_role", "Role whose members alone may log in through the provider.",
+	 &oidc_settings.required_role, "", PGC_SIGHUP},
 };
 
 static const BoolSetting bool_settings[] = {
@@ -105,6 +118,8 @@ static const BoolSetting bool_settings[] = {
 	 &native_views_enabled, true, PGC_SIGHUP},
 	{"openhouse.maintenance_enabled", "Allows files to be deleted and periodic jobs to run.",
 	 &maintenance_enabled, true, PGC_SIGHUP},
+	{"openhouse.oidc_allow_admins", "Lets administrators log in through the provider.",
+	 &oidc_settings.allow_admins, false, PGC_SIGHUP},
 };
 
 static const IntegerSetting integer_settings[] = {
@@ -132,6 +147,8 @@ static const IntegerSetting integer_settings[] = {
 	 &audit_retention, 0, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
 	{"openhouse.deletion_delay", "Time that a file waits in the queue before it is deleted.",
 	 &deletion_delay, 0, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
+	{"openhouse.oidc_refresh_interval", "Time between fetches of the provider's keys.",
+	 &oidc_settings.refresh_interval, 300 * SECONDS, SECONDS, INT_MAX, PGC_SIGHUP, GUC_UNIT_MS},
 };
 
 /*

@@ -10,6 +10,7 @@
 
 #include "catalog/tokens.h"
 #include "server/authenticate.h"
+#include "server/oidc.h"
 #include "server/server.h"
 
 #define BEARER "Bearer "
@@ -41,7 +42,13 @@ authenticate(Call *call)
 	else
 	{
 		credentials += strlen(BEARER);
-		role = bearer_role(credentials + strspn(credentials, " "), &problem);
+		credentials += strspn(credentials, " ");
+		if (oidc_recognizes(credentials))
+		{
+			oidc_identify(call, credentials);
+			return;
+		}
+		role = bearer_role(credentials, &problem);
 	}
 
 	call->request.role = role;

@@ -23,6 +23,7 @@
 
 #include "server/exchange.h"
 #include "server/front.h"
+#include "server/oidc_keys.h"
 #include "server/pool.h"
 #include "server/server.h"
 #include "server/sockets.h"
@@ -187,11 +188,13 @@ run_once(void)
 	bool more = exchanges_run();
 	long pool_timeout;
 	long linger_timeout;
+	long keys_timeout;
 
 	worker_attend();
 	pool_timeout = pool_run();
 	linger_timeout = connections_drain_lingering();
-	return more ? 0 : Min(pool_timeout, linger_timeout);
+	keys_timeout = oidc_keys_run();
+	return more ? 0 : Min(Min(pool_timeout, linger_timeout), keys_timeout);
 }
 
 void
