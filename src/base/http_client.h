@@ -40,7 +40,7 @@ extern void http_transfer_start(HttpTransfer *transfer);
 extern bool http_transfer_advance(HttpTransfer *transfer);
 
 /* libcurl's options are variadic, so take care that a number is a long. */
-#define http_transfer_set(transfer, option, value) \
+#define http_transfer_set(transfer, option, value)                                                 \
 	http_check_option(curl_easy_setopt((transfer)->curl, option, value), #option)
 extern void http_check_option(CURLcode code, const char *option);
 

@@ -84,10 +84,10 @@ verified_name_or_refuse(Call *call, const char *token)
 			error->sqlerrcode == ERRCODE_OUT_OF_MEMORY)
 			PG_RE_THROW();
 		FlushErrorState();
-		call_refuse(call, 401,
-					psprintf("the bearer token is not valid: %s",
-							 error->sqlerrcode == OH_UNAUTHENTICATED ? error->message
-																	 : "it is malformed"));
+		call_refuse(
+			call, 401,
+			psprintf("the bearer token is not valid: %s",
+					 error->sqlerrcode == OH_UNAUTHENTICATED ? error->message : "it is malformed"));
 	}
 	PG_END_TRY();
 
@@ -135,7 +135,8 @@ oidc_identify(Call *call, const char *token)
 	if (OidIsValid(role) && may_log_in(role))
 		call->request.role = role;
 	else
-		call_refuse(call, 401,
-					psprintf("the bearer token's claim \"%s\" names no role that may log in by OIDC",
-							 oidc_settings.role_claim));
+		call_refuse(
+			call, 401,
+			psprintf("the bearer token's claim \"%s\" names no role that may log in by OIDC",
+					 oidc_settings.role_claim));
 }

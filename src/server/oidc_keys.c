@@ -221,9 +221,8 @@ abandon_fetch(MemoryContext caller_context)
 	FlushErrorState();
 	if (GetCurrentTimestamp() >= provider->next_complaint)
 	{
-		ereport(LOG,
-				errmsg("openhouse could not fetch the OIDC provider's %s: %s",
-					   provider->discovering ? "discovery document" : "keys", error->message));
+		ereport(LOG, errmsg("openhouse could not fetch the OIDC provider's %s: %s",
+							provider->discovering ? "discovery document" : "keys", error->message));
 		provider->next_complaint = after_ms(RETRY_MS);
 	}
 	MemoryContextSwitchTo(caller_context);
