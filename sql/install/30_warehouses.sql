@@ -26,9 +26,11 @@ CREATE FUNCTION oh_current_warehouse()
     RETURNS text STABLE LANGUAGE c AS 'MODULE_PATHNAME';
 
 CREATE VIEW oh_warehouses WITH (security_barrier) AS
-SELECT name AS warehouse, ident, location, options::jsonb, is_default, created_at
+SELECT name AS warehouse, ident, location,
+       CASE WHEN (SELECT openhouse.is_administrator()) THEN options::jsonb END AS options,
+       is_default, created_at
 FROM openhouse.warehouses
-WHERE (SELECT openhouse.is_administrator());
+WHERE (SELECT openhouse.is_administrator()) OR openhouse.shows_container(id, 0);
 GRANT SELECT ON oh_warehouses TO PUBLIC;
 
 /*

@@ -29,6 +29,6 @@ CREATE FUNCTION oh_drop_namespace(ident oh_ident, if_exists boolean DEFAULT fals
 CREATE VIEW oh_namespaces WITH (security_barrier) AS
 SELECT warehouse, shown AS ident, oh_levels_of(ident) AS levels, properties::jsonb, created_at
 FROM openhouse.namespaces_shown
-WHERE (SELECT openhouse.is_administrator());
+WHERE (SELECT openhouse.is_administrator()) OR openhouse.shows_container(id, parent_id);
 GRANT SELECT ON oh_namespaces TO PUBLIC;
 

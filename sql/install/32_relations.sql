@@ -55,7 +55,7 @@ CREATE VIEW openhouse.visible_relations AS
 SELECT id, kind, warehouse, shown AS ident, version, metadata_location, head, creator, policies,
        created_at, updated_at
 FROM openhouse.relations_shown
-WHERE (SELECT openhouse.is_administrator());
+WHERE (SELECT openhouse.is_administrator()) OR openhouse.shows_metadata(kind, id, namespace_id);
 
 CREATE FUNCTION openhouse.from_ms(ms bigint) RETURNS timestamptz
     IMMUTABLE PARALLEL SAFE LANGUAGE sql

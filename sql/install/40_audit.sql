@@ -60,7 +60,9 @@ FROM openhouse.audit_shown;
 
 CREATE VIEW oh_audit WITH (security_barrier) AS
 SELECT * FROM openhouse.audit_events
-WHERE (SELECT openhouse.is_administrator());
+WHERE (SELECT openhouse.is_administrator())
+   OR status = 'SUCCESS' AND openhouse.shows_event(operation, object_type, coalesce(object_id, 0),
+                                                   warehouse, ident, occurred_at);
 GRANT SELECT ON oh_audit TO PUBLIC;
 
 CREATE FUNCTION oh_changes(cursor text DEFAULT NULL, "limit" integer DEFAULT 1000,

@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "access/xlog.h"
+#include "utils/memutils.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
@@ -16,6 +17,7 @@
 #include "catalog/change_cursor.h"
 #include "catalog/changes.h"
 #include "catalog/privileges.h"
+#include "catalog/visibility.h"
 
 #define MAX_LIMIT 10000
 #define SCAN_BATCH 1000
@@ -26,11 +28,13 @@ int audit_retention;
 typedef struct Walk
 {
 	AuditView view;
+	Sight *sight; /* NULL for an administrator */
 	int limit;
 	IdRange rest;   /* of the range in hand */
 	int gaps_ahead; /* of the old cursor, still to be walked */
 	bool stopped;
-	List *ids; /* of the events found, as text */
+	int64 *ids; /* of the events found */
+	int id_count;
 	ChangeCursor next;
 } Walk;
 
@@ -49,10 +53,22 @@ first_in_doubt(const Walk *walk)
 	return Max(walk->rest.first, walk->view.settled + 1);
 }
 
-static void
-visit_row(const Row *row, void *arg)
+/* The cursor passes a hidden event just as it passes a failure. */
+static bool
+is_shown(const Walk *walk, const Row *row)
 {
-	Walk *walk = arg;
+	if (walk->sight == NULL)
+		return true;
+	if (row->nulls[4] || row->nulls[6])
+		return false;
+	return sight_shows_event(walk->sight,
+							 &(EventFacts){row_text(row, 3), row_text(row, 4), row_int64(row, 5),
+										   row_ident(row, 6), DatumGetTimestampTz(row->values[1])});
+}
+
+static void
+visit_row(Walk *walk, const Row *row)
+{
 	int64 id = row_int64(row, 0);
 	bool is_new = id > walk->next.high;
 	bool splits_gap = !is_new && id < walk->rest.last;
@@ -71,26 +87,38 @@ visit_row(const Row *row, void *arg)
 		walk->next.high = id;
 		walk->next.high_time = DatumGetTimestampTz(row->values[1]);
 	}
-	if (row_bool(row, 2))
-		walk->ids = lappend(walk->ids, psprintf(INT64_FORMAT, id));
-	walk->stopped = list_length(walk->ids) >= walk->limit;
+	if (row_bool(row, 2) && is_shown(walk, row))
+		walk->ids[walk->id_count++] = id;
+	walk->stopped = walk->id_count >= walk->limit;
 }
 
 static void
 walk_range(Walk *walk, IdRange range)
 {
 	static Statement scan = {"SELECT id, occurred_at, status = 'SUCCESS' AND operation NOT IN "
-							 "('READ', 'STAGED_CREATE', 'STAGED_REPLACE') "
+							 "('READ', 'STAGED_CREATE', 'STAGED_REPLACE'), "
+							 "operation, object_type, coalesce(object_id, 0), ident "
 							 "FROM openhouse.audit WHERE id BETWEEN $1 AND $2 "
 							 "ORDER BY id LIMIT $3"};
-	uint64 count = SCAN_BATCH;
+	MemoryContext batch =
+		AllocSetContextCreate(CurrentMemoryContext, "openhouse changes", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext previous = MemoryContextSwitchTo(batch);
+	int count = SCAN_BATCH;
 
 	walk->rest = range;
 	while (count == SCAN_BATCH && !walk->stopped)
-		count = query_visit(&scan,
-							ARGS_AT(walk->view.snapshot, arg_int64(walk->rest.first),
-									arg_int64(range.last), arg_int64(SCAN_BATCH)),
-							visit_row, walk);
+	{
+		const List *rows =
+			query_rows(&scan, ARGS_AT(walk->view.snapshot, arg_int64(walk->rest.first),
+									  arg_int64(range.last), arg_int64(SCAN_BATCH)));
+
+		count = list_length(rows);
+		for (int i = 0; i < count; i++)
+			visit_row(walk, list_nth(rows, i));
+		MemoryContextReset(batch);
+	}
+	MemoryContextSwitchTo(previous);
+	MemoryContextDelete(batch);
 }
 
 static void
@@ -150,12 +178,15 @@ starting_cursor(const char *text, Snapshot snapshot)
 
 /* The only place where the feed reads what events hold. */
 static const char *
-events_of(const List *ids, Snapshot snapshot)
+events_of(const Walk *walk)
 {
 	static Statement events = {"SELECT coalesce(json_agg(e ORDER BY id), '[]') "
 							   "FROM openhouse.audit_events e WHERE id = ANY ($1::bigint[])"};
+	List *ids = NIL;
 
-	return row_text(query_row(&events, ARGS_AT(snapshot, arg_texts(ids))), 0);
+	for (int i = 0; i < walk->id_count; i++)
+		ids = lappend(ids, psprintf(INT64_FORMAT, walk->ids[i]));
+	return row_text(query_row(&events, ARGS_AT(walk->view.snapshot, arg_texts(ids))), 0);
 }
 
 ChangePage
@@ -164,16 +195,17 @@ changes_read(const char *cursor, int limit)
 	Walk *walk = palloc0(sizeof(Walk));
 	ChangePage page;
 
-	require_administrator();
 	if (limit < 1 || limit > MAX_LIMIT)
 		refuse(OH_INVALID, "limit must be between 1 and %d", MAX_LIMIT);
 	if (RecoveryInProgress())
 		refuse(OH_UNSUPPORTED, "the change feed cannot be read on a standby");
 
+	walk->sight = is_administrator() ? NULL : sight_begin();
 	walk->limit = limit;
+	walk->ids = palloc(sizeof(int64) * limit);
 	walk->view = audit_ids_view();
 	walk_from(walk, starting_cursor(cursor, walk->view.snapshot));
-	page.events = events_of(walk->ids, walk->view.snapshot);
+	page.events = events_of(walk);
 	page.next_cursor = change_cursor_text(&walk->next);
 	UnregisterSnapshot(walk->view.snapshot);
 	return page;

@@ -7,20 +7,19 @@
 #include "utils/snapmgr.h"
 
 #include "catalog/listing.h"
-#include "catalog/privileges.h"
 #include "catalog/query.h"
+#include "catalog/visibility.h"
 
 /* Every statement takes the arguments that choose its rows, and then these two. */
 #define SLICE_ARGS(slice)                                                                          \
 	arg_int64((slice).offset), arg_opt_int64((OptionalInt64){(slice).size > 0, (slice).size})
 
-#define TOP_NAMESPACES "FROM openhouse.namespaces WHERE parent_id = $1"
+#define TOP_NAMESPACES "FROM openhouse.namespaces n WHERE parent_id = $2 AND " NAMESPACE_IS_SHOWN
 
-#define RELATIONS                                                                                  \
-	"FROM openhouse.relations WHERE kind = $1 AND namespace_id = "                                 \
-	"(SELECT id FROM openhouse.namespaces WHERE warehouse = $2 AND key = $3)"
+#define RELATIONS "FROM openhouse.relations r WHERE kind = $2 AND namespace_id = $3"
 #define RELATIONS_BY(order)                                                                        \
-	"SELECT ident, metadata_location " RELATIONS " ORDER BY " order " OFFSET $4 LIMIT $5"
+	RELATION_STATEMENTS("SELECT id, ident, metadata_location " RELATIONS,                          \
+						"ORDER BY " order " OFFSET $4 LIMIT $5")
 
 static void
 add_entry(const Row *row, void *arg)
@@ -28,8 +27,9 @@ add_entry(const Row *row, void *arg)
 	Listing *listing = arg;
 	ListEntry *entry = palloc(sizeof(ListEntry));
 
-	entry->ident = row_ident(row, 0);
-	entry->metadata_location = row_text(row, 1);
+	entry->id = row_int64(row, 0);
+	entry->ident = row_ident(row, 1);
+	entry->metadata_location = row_text(row, 2);
 	listing->entries = lappend(listing->entries, entry);
 }
 
@@ -55,30 +55,55 @@ Listing
 listing_of_top_namespaces(Ident warehouse, Slice slice)
 {
 	static Statement count = {"SELECT count(*) " TOP_NAMESPACES};
-	static Statement rows = {"SELECT ident, NULL::text " TOP_NAMESPACES
-							 " ORDER BY key OFFSET $2 LIMIT $3"};
-	int64 id;
+	static Statement rows = {"SELECT id, ident, NULL::text " TOP_NAMESPACES
+							 " ORDER BY key OFFSET $3 LIMIT $4"};
+	int64 id = warehouse_load(warehouse.warehouse)->id;
 
-	require_administrator();
-	id = warehouse_get(warehouse.warehouse)->id;
-	return read_listing(&rows, &count, ARGS(arg_int64(id), SLICE_ARGS(slice)), slice);
+	return read_listing(
+		&rows, &count, ARGS(filter_of_namespaces(id).arg, arg_int64(id), SLICE_ARGS(slice)), slice);
+}
+
+/* Seeing a name is not seeing its metadata. */
+static void
+hide_locations(const List *entries, RelationKind kind, int64 namespace_id)
+{
+	Sight *sight = sight_begin();
+	ListCell *cell;
+
+	foreach (cell, entries)
+	{
+		ListEntry *entry = lfirst(cell);
+
+		if (!sight_shows_metadata(sight, kind, entry->id, namespace_id))
+			entry->metadata_location = NULL;
+	}
 }
 
 Listing
 listing_of_relations(RelationKind kind, Ident namespace_ident, Slice slice)
 {
-	static Statement count = {"SELECT count(*) " RELATIONS};
-	static Statement rows[] = {
-		[ORDER_BY_NAME] = {RELATIONS_BY("key")},
-		[ORDER_BY_CREATION] = {RELATIONS_BY("created_at, key")},
-		[ORDER_BY_LAST_CHANGE] = {RELATIONS_BY("updated_at, key")},
+	static Statement find = {
+		"SELECT id FROM openhouse.namespaces WHERE warehouse = $1 AND key = $2"};
+	static Statement count[] = RELATION_STATEMENTS("SELECT count(*) " RELATIONS, "");
+	static Statement rows[][FILTER_METHODS] = {
+		[ORDER_BY_NAME] = RELATIONS_BY("key"),
+		[ORDER_BY_CREATION] = RELATIONS_BY("created_at, key"),
+		[ORDER_BY_LAST_CHANGE] = RELATIONS_BY("updated_at, key"),
 	};
-	const char *warehouse;
+	const char *warehouse = warehouse_load(namespace_ident.warehouse)->name;
+	const Row *found =
+		query_row(&find, ARGS(arg_text(warehouse), arg_text(ident_key(namespace_ident))));
+	int64 id;
+	ListFilter filter;
+	Listing listing;
 
-	require_administrator();
-	warehouse = warehouse_get(namespace_ident.warehouse)->name;
-	return read_listing(&rows[slice.order], &count,
-						ARGS(arg_char((char) kind), arg_text(warehouse),
-							 arg_text(ident_key(namespace_ident)), SLICE_ARGS(slice)),
-						slice);
+	if (found == NULL)
+		return (Listing){0};
+	id = row_int64(found, 0);
+	filter = filter_of_relations(kind, id);
+	listing = read_listing(
+		&rows[slice.order][filter.method], &count[filter.method],
+		ARGS(filter.arg, arg_char((char) kind), arg_int64(id), SLICE_ARGS(slice)), slice);
+	hide_locations(listing.entries, kind, id);
+	return listing;
 }

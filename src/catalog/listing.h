@@ -25,8 +25,9 @@ typedef struct Slice
 
 typedef struct ListEntry
 {
+	int64 id;
 	Ident ident;
-	const char *metadata_location; /* NULL for a namespace */
+	const char *metadata_location; /* NULL for a namespace, or if the caller may not load it */
 } ListEntry;
 
 typedef struct Listing
@@ -38,7 +39,7 @@ typedef struct Listing
 /* Always by name. */
 extern Listing listing_of_top_namespaces(Ident warehouse, Slice slice);
 
-/* A namespace that does not exist is empty. */
+/* A namespace that does not exist, or that the caller may not see, is empty. */
 extern Listing listing_of_relations(RelationKind kind, Ident namespace_ident, Slice slice);
 
 #endif

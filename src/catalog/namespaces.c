@@ -11,6 +11,7 @@
 #include "catalog/audit.h"
 #include "catalog/grants.h"
 #include "catalog/namespaces.h"
+#include "catalog/visibility.h"
 
 /* Names in a default location are there for people.  The UUID is what makes it unique. */
 #define FOLDER_NAME_BYTES 48
@@ -211,12 +212,12 @@ namespace_create(Ident ident, const StrMap *properties, bool if_not_exists)
 IdentPage
 namespace_list(Ident parent, PageRequest request)
 {
-	static Statement children = {"SELECT ident FROM openhouse.namespaces "
-								 "WHERE parent_id = $1 AND key > $2 ORDER BY key LIMIT $3"};
+	static Statement children = {"SELECT ident FROM openhouse.namespaces n WHERE parent_id = $2 "
+								 "AND key > $3 AND " NAMESPACE_IS_SHOWN " ORDER BY key LIMIT $4"};
 	const Warehouse *warehouse = warehouse_load(parent.warehouse);
 	int64 parent_id = parent.levels == NIL ? warehouse->id : namespace_get(warehouse, parent)->id;
 
-	return page_read(&children, parent_id, request);
+	return page_read(&children, filter_of_namespaces(parent_id).arg, parent_id, request);
 }
 
 static PropertyChanges

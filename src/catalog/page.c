@@ -21,13 +21,13 @@ add_ident(const Row *row, void *arg)
 }
 
 IdentPage
-page_read(Statement *query, int64 parent_id, PageRequest request)
+page_read(Statement *query, QueryArg filter, int64 parent_id, PageRequest request)
 {
 	const char *after = request.after == NULL ? "" : request.after;
 	OptionalInt64 one_more = {request.size > 0, (int64) request.size + 1};
 	IdentPage page = {0};
 
-	query_visit(query, ARGS(arg_int64(parent_id), arg_text(after), arg_opt_int64(one_more)),
+	query_visit(query, ARGS(filter, arg_int64(parent_id), arg_text(after), arg_opt_int64(one_more)),
 				add_ident, &page);
 	if (request.size > 0 && list_length(page.idents) > request.size)
 	{

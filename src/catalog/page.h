@@ -5,7 +5,7 @@
 #ifndef OH_CATALOG_PAGE_H
 #define OH_CATALOG_PAGE_H
 
-#include "catalog/ident.h"
+#include "catalog/query.h"
 
 /* All zeroes asks for everything. */
 typedef struct PageRequest
@@ -20,8 +20,7 @@ typedef struct IdentPage
 	const char *next; /* any text; NULL on the last page */
 } IdentPage;
 
-/* The query takes the parent's id, a key to start after and a limit, and gives identifiers. */
-struct Statement;
-extern IdentPage page_read(struct Statement *query, int64 parent_id, PageRequest request);
+/* The query takes a filter, the parent's id, a key to start after and a limit; it gives names. */
+extern IdentPage page_read(Statement *query, QueryArg filter, int64 parent_id, PageRequest request);
 
 #endif

@@ -212,14 +212,28 @@ query_snapshot(void)
 	return RegisterSnapshot(GetTransactionSnapshot());
 }
 
-Row *
-query_latest_row(Statement *query, QueryArgs args)
+static Receiver
+execute_latest(Statement *query, QueryArgs args, RowVisitor visitor, void *arg)
 {
-	Row *row;
+	Receiver receiver;
 
 	CommandCounterIncrement();
 	args.snapshot = RegisterSnapshot(GetLatestSnapshot());
-	row = query_row(query, args);
+	receiver = execute(query, args, visitor, arg);
 	UnregisterSnapshot(args.snapshot);
-	return row;
+	return receiver;
+}
+
+Row *
+query_latest_row(Statement *query, QueryArgs args)
+{
+	List *rows = execute_latest(query, args, NULL, NULL).rows;
+
+	return rows == NIL ? NULL : linitial(rows);
+}
+
+uint64
+query_latest_visit(Statement *query, QueryArgs args, RowVisitor visitor, void *arg)
+{
+	return execute_latest(query, args, visitor, arg).count;
 }

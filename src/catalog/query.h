@@ -84,5 +84,6 @@ extern Snapshot query_snapshot(void);
 
 /* For a look that a lock has made final: it sees every commit, at any isolation level. */
 extern Row *query_latest_row(Statement *query, QueryArgs args);
+extern uint64 query_latest_visit(Statement *query, QueryArgs args, RowVisitor visitor, void *arg);
 
 #endif

@@ -13,6 +13,7 @@
 #include "catalog/hook_call.h"
 #include "catalog/relations.h"
 #include "catalog/table_store.h"
+#include "catalog/visibility.h"
 
 #define SELECT_RELATION                                                                            \
 	"SELECT id, kind, ident, version, metadata_location, head, previous_location, creator, "       \
@@ -154,12 +155,15 @@ IdentPage
 relation_list(RelationKind kind, Ident namespace_ident, PageRequest request)
 {
 #define LIST_OF_KIND(kind)                                                                         \
-	"SELECT ident FROM openhouse.relations "                                                       \
-	"WHERE namespace_id = $1 AND kind = '" kind "' AND key > $2 ORDER BY key LIMIT $3"
-	static Statement tables = {LIST_OF_KIND("t")};
-	static Statement views = {LIST_OF_KIND("v")};
+	RELATION_STATEMENTS("SELECT ident FROM openhouse.relations r "                                 \
+						"WHERE namespace_id = $2 AND kind = '" kind "' AND key > $3",              \
+						"ORDER BY key LIMIT $4")
+	static Statement tables[] = LIST_OF_KIND("t");
+	static Statement views[] = LIST_OF_KIND("v");
+	int64 id = namespace_load(namespace_ident)->id;
+	ListFilter filter = filter_of_relations(kind, id);
 
-	return page_read(kind == KIND_TABLE ? &tables : &views, namespace_load(namespace_ident)->id,
+	return page_read(&(kind == KIND_TABLE ? tables : views)[filter.method], filter.arg, id,
 					 request);
 }
 
