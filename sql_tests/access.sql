@@ -3,7 +3,6 @@ SELECT oh_create_namespace('sales');
 SELECT version FROM oh_create_table('sales.orders', 'id long');
 CREATE ROLE regress_stranger;
 CREATE ROLE regress_admin IN ROLE openhouse_admin;
-CREATE ROLE regress_super SUPERUSER;
 
 SET ROLE regress_stranger;
 SELECT oh_create_warehouse('w', :'dir' || '/w');
@@ -16,21 +15,16 @@ SELECT oh_load_table('sales.orders');
 SELECT oh_commit('sales.orders', '[]');
 SELECT oh_rename_table('sales.orders', 'sales.t');
 SELECT oh_drop_table('sales.orders');
-SELECT oh_create_token('regress_stranger');
 SELECT (SELECT count(*) FROM oh_warehouses) + (SELECT count(*) FROM oh_namespaces) +
        (SELECT count(*) FROM oh_tables) + (SELECT count(*) FROM oh_columns) +
        (SELECT count(*) FROM oh_audit) AS rows_seen;
 
--- Not even an administrator reaches the registries, or becomes a superuser.
+-- Not even an administrator reaches the registries.
 SET ROLE regress_admin;
 SELECT ident FROM oh_tables;
 TABLE openhouse.relations;
 DELETE FROM oh_warehouses;
-SELECT oh_create_token('regress_super');
-SELECT oh_create_token(4000000000::oid::regrole);
-SELECT oh_create_token('regress_stranger') AS secret \gset
 RESET ROLE;
-SELECT role, hash = sha256(convert_to(:'secret', 'UTF8')) AS only_the_hash FROM openhouse.tokens;
 
 -- The caller's search_path has no say in what the owner runs.
 CREATE SCHEMA trap AUTHORIZATION regress_admin;
@@ -42,4 +36,4 @@ RESET ALL;
 RESET ROLE;
 
 DROP SCHEMA trap CASCADE;
-DROP ROLE regress_stranger, regress_admin, regress_super;
+DROP ROLE regress_stranger, regress_admin;

@@ -19,6 +19,8 @@
 #include "catalog/maintenance.h"
 #include "catalog/mirror.h"
 #include "catalog/native_tables.h"
+#include "catalog/token_login.h"
+#include "catalog/tokens.h"
 #include "catalog/warehouses.h"
 #include "server/oidc.h"
 #include "server/server.h"
@@ -61,7 +63,7 @@ typedef struct BoolSetting
 	GucContext context;
 } BoolSetting;
 
-static const HttpApi *const apis[] = {&rest_api, &native_api, &health_api, NULL};
+static const HttpApi *const apis[] = {&oauth_api, &rest_api, &native_api, &health_api, NULL};
 
 static bool
 expire_idempotency_keys(void)
@@ -78,6 +80,7 @@ expire_audit_rows(void)
 static const PeriodicJob jobs[] = {
 	{"delete files", deletions_drain_some, 1 * SECONDS},
 	{"expire idempotency keys", expire_idempotency_keys, 60 * SECONDS},
+	{"forget dropped roles' tokens", tokens_forget_dropped_roles, 60 * SECONDS},
 	{"expire audit rows", expire_audit_rows, 60 * SECONDS},
 	{NULL},
 };
@@ -95,6 +98,10 @@ static const StringSetting string_settings[] = {
 	 "postgres", PGC_POSTMASTER},
 	{"openhouse.listen_address", "Host name or IP address on which to listen for HTTP.",
 	 &server_settings.listen_address, "127.0.0.1", PGC_POSTMASTER},
+	{"openhouse.tls_cert_file", "File with the HTTP server's certificate chain.",
+	 &server_settings.tls_cert_file, "", PGC_POSTMASTER},
+	{"openhouse.tls_key_file", "File with the HTTP server's private key.",
+	 &server_settings.tls_key_file, "", PGC_POSTMASTER},
 	{"openhouse.anonymous_role", "Role of HTTP requests that carry no token.",
 	 &server_settings.anonymous_role, "", PGC_SIGHUP},
 	{"openhouse.oidc_issuer", "OpenID Connect provider whose tokens are accepted.",
@@ -112,6 +119,8 @@ static const StringSetting string_settings[] = {
 };
 
 static const BoolSetting bool_settings[] = {
+	{"openhouse.allow_plain_http", "Allows listening beyond loopback without TLS.",
+	 &server_settings.allow_plain_http, false, PGC_POSTMASTER},
 	{"openhouse.rest_enabled", "Serves the Iceberg REST API.", &rest_enabled, true, PGC_SIGHUP},
 	{"openhouse.native_enabled", "Serves OpenHouse's own API.", &native_enabled, true, PGC_SIGHUP},
 	{"openhouse.native_views_enabled", "Serves views in OpenHouse's own API.",
@@ -143,6 +152,8 @@ static const IntegerSetting integer_settings[] = {
 	 &server_settings.queue_timeout, 30 * SECONDS, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_MS},
 	{"openhouse.request_timeout", "Time that the transaction of an HTTP request may run.",
 	 &server_settings.request_timeout, 60 * SECONDS, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_MS},
+	{"openhouse.access_token_lifetime", "Time that an OAuth2 access token is good for.",
+	 &access_token_lifetime, 3600, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
 	{"openhouse.audit_retention", "Time that audit rows are kept; 0 keeps them for ever.",
 	 &audit_retention, 0, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
 	{"openhouse.deletion_delay", "Time that a file waits in the queue before it is deleted.",

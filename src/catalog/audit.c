@@ -100,6 +100,20 @@ audit_noted_event(const AuditNote *note, const AuditSubject *subject)
 	insert_event(&change, note->operation, subject, NULL, subject);
 }
 
+void
+audit_unnamed_event(const char *operation, const char *object_type, const char *message)
+{
+	static Statement insert = {
+		"INSERT INTO openhouse.audit (actor, operation, object_type, api, client, message) "
+		"VALUES ($1, $2, $3, $4, $5, $6) RETURNING id"};
+
+	audit_ids_insert(&insert, ARGS(arg_text(GetUserNameFromId(GetUserId(), false)),
+								   arg_text(operation), arg_text(object_type),
+								   arg_text(audit_api()), arg_text(sql_client()), arg_text(message)));
+	if (notify_changes)
+		Async_Notify(CHANGES_CHANNEL, "");
+}
+
 /* With its warehouse as the registry spells it, if there is one. */
 static Ident
 attempted_ident(const AuditAttempt *attempt)

@@ -44,6 +44,10 @@ extern Row *audited_change(const AuditNote *note, Statement *query, QueryArgs ar
 extern void audit_event(const char *operation, const AuditSubject *subject);
 extern void audit_noted_event(const AuditNote *note, const AuditSubject *subject);
 
+/* Likewise for what lies in no warehouse, and is described by a message. */
+extern void audit_unnamed_event(const char *operation, const char *object_type,
+								const char *message);
+
 /* The row of a request that changed nothing. */
 extern void audit_record_request(const AuditRequest *request, const char *actor);
 

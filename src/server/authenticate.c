@@ -8,7 +8,7 @@
 
 #include "utils/acl.h"
 
-#include "catalog/tokens.h"
+#include "catalog/token_login.h"
 #include "server/authenticate.h"
 #include "server/oidc.h"
 #include "server/server.h"
@@ -19,8 +19,11 @@
 static Oid
 bearer_role(const char *token, const char **problem)
 {
-	*problem = "the bearer token is not valid";
-	return token_role(token);
+	const Login *login;
+
+	login = token_login(token);
+	*problem = login == NULL ? "the bearer token is not valid" : "the bearer token has expired";
+	return login == NULL || login->expired ? InvalidOid : login->role;
 }
 
 void

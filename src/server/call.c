@@ -21,6 +21,9 @@
 #include "server/server.h"
 #include "server/worker.h"
 
+/* Who runs public routes.  No role has this OID or can get it, so none can be granted to it. */
+#define NOBODY ((Oid) 1)
+
 /* The current transaction writes, and has begun to commit. */
 static bool committing;
 
@@ -133,8 +136,8 @@ admit_and_handle(Call *call)
 		return;
 
 	/* This lasts through the commit, so that deferred triggers don't run as a superuser. */
-	if (OidIsValid(request->role))
-		SetUserIdAndSecContext(request->role, SECURITY_LOCAL_USERID_CHANGE);
+	SetUserIdAndSecContext(OidIsValid(request->role) ? request->role : NOBODY,
+						   SECURITY_LOCAL_USERID_CHANGE);
 
 	start_response(call, request->route->status);
 	if (call->api->around != NULL)

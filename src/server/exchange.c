@@ -19,6 +19,7 @@
 #include "server/router.h"
 #include "server/server.h"
 #include "server/sockets.h"
+#include "server/tls.h"
 #include "server/url.h"
 #include "server/worker.h"
 
@@ -368,9 +369,11 @@ on_panic(void *unused, const char *file, unsigned int line, const char *reason)
 pgsocket
 exchanges_start(pgsocket listener, int max_connections)
 {
+	unsigned int flags = MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (tls_enabled() ? MHD_USE_TLS : 0);
+
 	MHD_set_panic_func(on_panic, NULL);
 	/* clang-format off */
-	http_daemon = MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
+	http_daemon = MHD_start_daemon(flags, 0, NULL, NULL,
 								   on_request, NULL,
 								   MHD_OPTION_LISTEN_SOCKET, listener,
 								   MHD_OPTION_CONNECTION_LIMIT, (unsigned int) max_connections,
@@ -378,6 +381,7 @@ exchanges_start(pgsocket listener, int max_connections)
 								   MHD_OPTION_NOTIFY_CONNECTION, on_connection, NULL,
 								   MHD_OPTION_URI_LOG_CALLBACK, on_target, NULL,
 								   MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL,
+								   MHD_OPTION_ARRAY, tls_daemon_options(),
 								   MHD_OPTION_END);
 	/* clang-format on */
 	if (http_daemon == NULL)

@@ -27,6 +27,7 @@
 #include "server/pool.h"
 #include "server/server.h"
 #include "server/sockets.h"
+#include "server/tls.h"
 #include "server/worker.h"
 
 /* Every client waits while the front worker does.  A read that meets a lock goes to the pool. */
@@ -155,7 +156,7 @@ wait_for_port(void)
 {
 	pgsocket listener;
 
-	while ((listener = sockets_listen()) == PGINVALID_SOCKET)
+	while (!tls_prepare() || (listener = sockets_listen()) == PGINVALID_SOCKET)
 	{
 		worker_sleep(WORKER_TICK_MS);
 		worker_attend();
@@ -191,6 +192,7 @@ run_once(void)
 	long keys_timeout;
 
 	worker_attend();
+	tls_follow_reload();
 	pool_timeout = pool_run();
 	linger_timeout = connections_drain_lingering();
 	keys_timeout = oidc_keys_run();

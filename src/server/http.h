@@ -35,7 +35,7 @@ typedef struct HttpResponse
 
 /* Without this flag the front worker answers, in a read-only transaction that must not wait. */
 #define ROUTE_EXECUTOR 0x01
-/* Needs no token. */
+/* Needs no token, and runs without any role's privileges. */
 #define ROUTE_PUBLIC 0x02
 /* Requests for the same path lock the same row, so only one at a time gets an executor. */
 #define ROUTE_SERIAL 0x04
@@ -93,6 +93,9 @@ typedef struct HttpApi
 
 /* The first value of a query parameter, or NULL. */
 extern const char *http_query(const HttpRequest *request, const char *name);
+
+/* The decoded StrMapEntry items of a query or a form, in order. */
+extern List *url_parse_query(const char *query);
 
 /* Percent-decoding, with "+" as a space.  Refuses a broken escape, NUL and invalid UTF-8. */
 extern char *url_decode(const char *text, size_t length);

@@ -17,6 +17,9 @@ typedef struct ServerSettings
 	char *database;
 	char *listen_address;
 	int port;
+	char *tls_cert_file;
+	char *tls_key_file;
+	bool allow_plain_http;
 	int executors;
 	char *anonymous_role;
 	int max_connections;

@@ -17,6 +17,7 @@
 
 #include "server/server.h"
 #include "server/sockets.h"
+#include "server/tls.h"
 #include "server/worker.h"
 
 #define MAX_SURPLUS 64
@@ -83,6 +84,15 @@ listen_at(const struct addrinfo *address)
 	return PGINVALID_SOCKET;
 }
 
+static bool
+is_loopback(const struct sockaddr *address)
+{
+	if (address->sa_family == AF_INET6)
+		return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *) address)->sin6_addr);
+	return ntohl(((const struct sockaddr_in *) address)->sin_addr.s_addr) >> IN_CLASSA_NSHIFT ==
+		   IN_LOOPBACKNET;
+}
+
 pgsocket
 sockets_listen(void)
 {
@@ -101,8 +111,13 @@ sockets_listen(void)
 		problem = gai_strerror(code);
 	else
 	{
-		listener = listen_at(addresses);
-		problem = strerror(errno);
+		if (is_loopback(addresses->ai_addr) || tls_enabled() || server_settings.allow_plain_http)
+		{
+			listener = listen_at(addresses);
+			problem = strerror(errno);
+		}
+		else
+			problem = "listening beyond loopback takes TLS or openhouse.allow_plain_http";
 		freeaddrinfo(addresses);
 	}
 
@@ -117,6 +132,15 @@ sockets_listen(void)
 	return listener;
 }
 
+/* Until the first request line.  A client that is in a handshake is not idle, but slow. */
+static int
+opening_timeout(void)
+{
+	if (tls_enabled())
+		return Min(server_settings.idle_timeout, server_settings.client_timeout);
+	return server_settings.idle_timeout;
+}
+
 Connection *
 connection_opened(pgsocket socket, const struct sockaddr *address)
 {
@@ -129,8 +153,7 @@ connection_opened(pgsocket socket, const struct sockaddr *address)
 		strlcpy(connection->peer, "unknown", sizeof(connection->peer));
 	connection->socket = socket;
 	connection->surplus = connection_count >= connection_limit;
-	connection->deadline =
-		after_ms(connection->surplus ? SURPLUS_TIMEOUT_MS : server_settings.idle_timeout);
+	connection->deadline = after_ms(connection->surplus ? SURPLUS_TIMEOUT_MS : opening_timeout());
 	if (!connection->surplus)
 		connection_count++;
 	dlist_push_tail(&connections, &connection->node);

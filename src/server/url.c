@@ -68,8 +68,8 @@ url_segments(const char *path)
 	return segments;
 }
 
-static List *
-parse_query(const char *query)
+List *
+url_parse_query(const char *query)
 {
 	List *entries = NIL;
 
@@ -111,7 +111,7 @@ url_parse_target(const char *target, HttpRequest *request)
 
 	request->path = pnstrdup(target, path_length);
 	if (target[path_length] == '?')
-		request->query = parse_query(target + path_length + 1);
+		request->query = url_parse_query(target + path_length + 1);
 }
 
 const char *

@@ -9,6 +9,9 @@
 
 extern const HttpApi rest_api;
 
+/* Its token endpoint.  This must come first among the APIs, as its path lies within the other's. */
+extern const HttpApi oauth_api;
+
 /* The setting that switches it on. */
 extern bool rest_enabled;
 

@@ -1,6 +1,6 @@
 /*
  * access_functions.c
- *		SQL functions for tokens and privileges.
+ *		SQL functions for privileges.
  */
 #include "postgres.h"
 
@@ -8,14 +8,6 @@
 
 #include "api/sql/arguments.h"
 #include "catalog/privileges.h"
-#include "catalog/tokens.h"
-
-PG_FUNCTION_INFO_V1(oh_create_token);
-Datum
-oh_create_token(PG_FUNCTION_ARGS)
-{
-	return CStringGetTextDatum(token_create(DatumGetObjectId(required_arg(fcinfo, 0))));
-}
 
 PG_FUNCTION_INFO_V1(oh_is_administrator);
 Datum
