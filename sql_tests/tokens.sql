@@ -21,7 +21,7 @@ SELECT hash = sha256(convert_to(:'secret', 'UTF8')) AS hashed,
 FROM openhouse.tokens t WHERE id = 1;
 
 -- Code that is only lent a role cannot keep it.
-CREATE MATERIALIZED VIEW kept AS SELECT oh_create_token('regress_job');
+CREATE MATERIALIZED VIEW kept AS SELECT oh_create_token('regress_job'::text::regrole);
 
 -- Another's tokens are out of sight and reach.
 SET ROLE regress_job;

@@ -49,7 +49,7 @@ BEGIN
         WHERE warehouse = (SELECT oh_current_warehouse())
         UNION ALL
         SELECT ident, * FROM openhouse.%2$I
-        WHERE warehouse IS DISTINCT FROM (SELECT oh_current_warehouse())
+        WHERE (warehouse = (SELECT oh_current_warehouse())) IS NOT TRUE
     $view$, registry || '_shown', registry);
 END
 $$;

@@ -110,8 +110,6 @@ audit_unnamed_event(const char *operation, const char *object_type, const char *
 	audit_ids_insert(&insert, ARGS(arg_text(GetUserNameFromId(GetUserId(), false)),
 								   arg_text(operation), arg_text(object_type),
 								   arg_text(audit_api()), arg_text(sql_client()), arg_text(message)));
-	if (notify_changes)
-		Async_Notify(CHANGES_CHANNEL, "");
 }
 
 /* With its warehouse as the registry spells it, if there is one. */

@@ -32,6 +32,8 @@
  */
 #define SMALL_BODY_BYTES (64 * 1024)
 
+#define HANDSHAKE_POLL_MS 2
+
 #if MHD_VERSION < 0x00097002
 typedef int MhdResult;
 #else
@@ -60,6 +62,7 @@ typedef struct RawHeader
 } RawHeader;
 
 static struct MHD_Daemon *http_daemon;
+static int exchange_count;
 
 /* Held for all bodies, of requests and of responses. */
 static size_t buffered_bytes;
@@ -312,6 +315,7 @@ on_target(void *unused, const char *target, struct MHD_Connection *handle)
 	Connection *connection =
 		MHD_get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 
+	exchange_count++;
 	exchange->context = context;
 	exchange->handle = handle;
 	exchange->connection = connection;
@@ -339,6 +343,7 @@ on_completed(void *unused, struct MHD_Connection *handle, void **state,
 	exchange->connection->deadline = after_ms(server_settings.idle_timeout);
 	set_charge(exchange, 0);
 	MemoryContextDelete(exchange->context);
+	exchange_count--;
 	*state = NULL;
 }
 
@@ -389,7 +394,7 @@ exchanges_start(pgsocket listener, int max_connections)
 	return MHD_get_daemon_info(http_daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
 }
 
-bool
+long
 exchanges_run(void)
 {
 	sigjmp_buf *outer_handler = PG_exception_stack;
@@ -404,5 +409,12 @@ exchanges_run(void)
 		elog(FATAL, "libmicrohttpd could not poll its sockets");
 	PG_exception_stack = outer_handler;
 
-	return MHD_get_timeout(http_daemon, &timeout) == MHD_YES && timeout == 0;
+	if (MHD_get_timeout(http_daemon, &timeout) != MHD_YES || timeout != 0)
+		return WORKER_TICK_MS;
+
+	/*
+	 * libmicrohttpd claims to have work for as long as a TLS handshake waits for its client.  With
+	 * no request under way, that is not worth spinning for: new input wakes us anyway.
+	 */
+	return tls_enabled() && exchange_count == 0 ? HANDSHAKE_POLL_MS : 0;
 }

@@ -8,7 +8,7 @@
 /* Takes over the listening socket.  Returns a descriptor that is readable when there is work. */
 extern pgsocket exchanges_start(pgsocket listener, int max_connections);
 
-/* Does the work that is ready.  Returns whether more is. */
-extern bool exchanges_run(void);
+/* Does the work that is ready.  Returns the milliseconds until it should be called again. */
+extern long exchanges_run(void);
 
 #endif

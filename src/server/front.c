@@ -186,7 +186,7 @@ create_wait_set(pgsocket sockets)
 static long
 run_once(void)
 {
-	bool more = exchanges_run();
+	long exchange_timeout = exchanges_run();
 	long pool_timeout;
 	long linger_timeout;
 	long keys_timeout;
@@ -196,7 +196,7 @@ run_once(void)
 	pool_timeout = pool_run();
 	linger_timeout = connections_drain_lingering();
 	keys_timeout = oidc_keys_run();
-	return more ? 0 : Min(Min(pool_timeout, linger_timeout), keys_timeout);
+	return Min(Min(exchange_timeout, pool_timeout), Min(linger_timeout, keys_timeout));
 }
 
 void

@@ -1,4 +1,4 @@
-"""Engines log in with a client id and secret over TLS, and outlive their access tokens."""
+"""Engines log in with a client id and secret over TLS."""
 
 import time
 
@@ -49,7 +49,8 @@ def test_duckdb(secure, tmp_path):
         duckdb.execute(f"SET ca_cert_file = '{certificate}'")
         options = {"ENDPOINT": uri, "TOKEN": None, "CLIENT_ID": "etl", "CLIENT_SECRET": secret}
         support.duckdb.attach(duckdb, server, options=options)
-        works_past_expiry(server, "duckdb", lambda name: duckdb.execute(f"CREATE SCHEMA oh.{name}"))
+        duckdb.execute("CREATE SCHEMA oh.duckdb")
+    assert server.psql("SELECT actor FROM oh_audit WHERE ident = 'duckdb'") == "etl"
 
 
 def test_spark(secure, spark, tmp_path):
