@@ -6,11 +6,13 @@ CREATE TABLE openhouse.namespaces (
     ancestors bigint[] NOT NULL, -- the ids from the warehouse down to the parent
     key text COLLATE "C" NOT NULL, -- see ident_key()
     ident oh_ident NOT NULL,
+    place text COLLATE "C" NOT NULL, -- where its tables go; see areas.h
     properties json NOT NULL,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     UNIQUE (warehouse, key)
 );
 CREATE INDEX ON openhouse.namespaces (parent_id, key);
+CREATE INDEX ON openhouse.namespaces (place);
 CALL openhouse.show_idents('namespaces');
 SELECT pg_extension_config_dump('openhouse.namespaces', '');
 

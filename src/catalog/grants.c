@@ -15,26 +15,12 @@
 #include "catalog/audit.h"
 #include "catalog/grants.h"
 
-#define ON_TABLES                                                                                  \
-	(PRIV_GET_TABLE_METADATA | PRIV_UPDATE_TABLE_METADATA | PRIV_DELETE_TABLE | PRIV_UPDATE_ACL |  \
-	 PRIV_LOCK_ADMIN | PRIV_SYSTEM_ADMIN)
-#define ON_VIEWS                                                                                   \
-	(PRIV_SELECT | PRIV_LIST_VIEW | PRIV_UPDATE_VIEW_METADATA | PRIV_DELETE_VIEW | PRIV_UPDATE_ACL)
-
 #define KEEP_ROW(registry) "SELECT FROM openhouse." registry " FOR KEY SHARE"
 
 const char *
 grantee_name(Oid grantee)
 {
 	return grantee == ACL_ID_PUBLIC ? "public" : GetUserNameFromId(grantee, false);
-}
-
-static Privileges
-applicable(SecurableKind kind)
-{
-	if (kind == SECURABLE_TABLE)
-		return ON_TABLES;
-	return kind == SECURABLE_VIEW ? ON_VIEWS : PRIV_ALL;
 }
 
 /* Until the transaction ends, the object can be neither dropped nor moved. */
@@ -60,7 +46,7 @@ static const GrantableRole *
 begin_change(Securable object, const char *name)
 {
 	const GrantableRole *role = grantable_role_get(name);
-	Privileges conferred = role->privileges & applicable(object.kind);
+	Privileges conferred = role->privileges & privileges_applicable(object.kind);
 
 	require_privilege(PRIV_UPDATE_ACL, object);
 	if (conferred == 0)
@@ -125,6 +111,16 @@ grant_remove(Securable object, const char *role, Oid grantee)
 		return false;
 	audit_change("REVOKE", object, role, grantee);
 	return true;
+}
+
+bool
+grant_is_held(Securable object, const GrantableRole *role, Oid grantee)
+{
+	Privileges asked = role->privileges & privileges_applicable(object.kind);
+
+	if (grantee != ACL_ID_PUBLIC && !has_privs_of_role(GetUserId(), grantee))
+		require_privilege(PRIV_UPDATE_ACL, object);
+	return asked != 0 && (asked & ~privileges_of_role(grantee, object)) == 0;
 }
 
 List *

@@ -22,6 +22,9 @@ typedef struct Grant
 extern void grant_add(Securable object, Grant grant);
 extern bool grant_remove(Securable object, const char *role, Oid grantee); /* false if absent */
 
+/* However it came by the privileges.  To ask about another role takes UPDATE_ACL. */
+extern bool grant_is_held(Securable object, const GrantableRole *role, Oid grantee);
+
 /* The rest is for the catalog's own use, and checks no privilege. */
 
 /* A list of Grant: those in force on the object itself, by grantee's name and role. */

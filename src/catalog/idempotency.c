@@ -13,7 +13,6 @@
 
 #include "base/errors.h"
 #include "catalog/idempotency.h"
-#include "catalog/privileges.h"
 #include "catalog/relation_store.h"
 #include "catalog/tables.h"
 #include "catalog/views.h"
@@ -92,17 +91,18 @@ string_info(const char *text)
 	return out;
 }
 
-/* By id, because the name may be another table's by now. */
+/*
+ * By id, because the name may be another table's by now.  Its present state takes the privilege to
+ * load it.  Of one that is gone, the caller gets only the file that they were first answered with.
+ */
 static LoadedRelation
 recall_relation(int64 id, const char *warehouse, const char *location)
 {
 	static Statement select = {
 		"SELECT kind, ident FROM openhouse.relations WHERE id = $1 FOR SHARE"};
 	CatalogRelation *gone = palloc0(sizeof(CatalogRelation));
-	const Row *row;
+	const Row *row = query_row(&select, ARGS(arg_int64(id)));
 
-	require_administrator();
-	row = query_row(&select, ARGS(arg_int64(id)));
 	if (row != NULL)
 		return row_char(row, 0) == KIND_TABLE ? table_load(row_ident(row, 1), false)
 											  : view_load(row_ident(row, 1));

@@ -8,6 +8,8 @@
 #include "postgres.h"
 
 #include "base/errors.h"
+#include "catalog/places.h"
+#include "catalog/areas.h"
 #include "catalog/audit.h"
 #include "catalog/grants.h"
 #include "catalog/namespaces.h"
@@ -56,10 +58,8 @@ find(Statement *purpose, const Warehouse *warehouse, Ident ident)
 }
 
 static Namespace *
-get(Statement *purpose, const Warehouse *warehouse, Ident ident)
+required(Namespace *namespace, Ident ident)
 {
-	Namespace *namespace = find(purpose, warehouse, ident);
-
 	if (namespace == NULL && ident.levels == NIL)
 		refuse(OH_NO_NAMESPACE, "Namespace does not exist: the name has no namespace");
 	if (namespace == NULL)
@@ -68,27 +68,76 @@ get(Statement *purpose, const Warehouse *warehouse, Ident ident)
 }
 
 Namespace *
-namespace_get(const Warehouse *warehouse, Ident ident)
+namespace_find(const Warehouse *warehouse, Ident ident)
 {
-	return get(&for_reading, warehouse, ident);
+	return find(&for_reading, warehouse, ident);
 }
 
 Namespace *
-namespace_keep(const Warehouse *warehouse, Ident ident)
+namespace_get(const Warehouse *warehouse, Ident ident)
 {
-	return get(&for_keeping, warehouse, ident);
+	return required(namespace_find(warehouse, ident), ident);
+}
+
+Securable
+namespace_nearest(const Warehouse *warehouse, Ident ident)
+{
+	for (; ident.levels != NIL; ident = ident_parent(ident))
+	{
+		const Namespace *namespace = namespace_find(warehouse, ident);
+
+		if (namespace != NULL)
+			return namespace_securable(namespace);
+	}
+	return warehouse_securable(warehouse);
+}
+
+/* Only those who hold a privilege above a name are told that it is not in use. */
+static Namespace *
+checked(Namespace *namespace, const Warehouse *warehouse, Ident ident, Privileges needed)
+{
+	bool allowed;
+
+	if (namespace == NULL)
+		allowed = is_administrator() || privileges_held(namespace_nearest(warehouse, ident)) != 0;
+	else if (needed == 0)
+		allowed = is_visible(namespace_securable(namespace));
+	else
+		allowed = (needed & ~privileges_held(namespace_securable(namespace))) == 0;
+	if (!allowed)
+		refuse_privilege(needed, SECURABLE_NAMESPACE, ident);
+	return namespace;
+}
+
+/* Checks before the lock, lest a stranger wait for it, and again for the row that was locked. */
+static Namespace *
+lock(Statement *purpose, const Warehouse *warehouse, Ident ident, Privileges needed)
+{
+	if (!is_administrator())
+		checked(namespace_find(warehouse, ident), warehouse, ident, needed);
+	return checked(find(purpose, warehouse, ident), warehouse, ident, needed);
+}
+
+Namespace *
+namespace_open(const Warehouse *warehouse, Ident ident, Privileges needed)
+{
+	return required(lock(&for_keeping, warehouse, ident, needed), ident);
 }
 
 Namespace *
 namespace_load(Ident ident)
 {
-	return namespace_get(warehouse_load(ident.warehouse), ident);
+	const Warehouse *warehouse = warehouse_get(ident.warehouse);
+
+	return required(checked(namespace_find(warehouse, ident), warehouse, ident, 0), ident);
 }
 
 bool
 namespace_exists(Ident ident)
 {
-	return find(&for_reading, warehouse_load(ident.warehouse), ident) != NULL;
+	const Namespace *namespace = namespace_find(warehouse_get(ident.warehouse), ident);
+
+	return namespace != NULL && is_visible(namespace_securable(namespace));
 }
 
 static bool
@@ -132,13 +181,23 @@ namespace_folder(const Namespace *namespace, const char *name)
 	return path->data;
 }
 
+static QueryArg
+arg_place(const Namespace *namespace)
+{
+	return arg_text(place_of(namespace_location(namespace)));
+}
+
+/* Clients send back the location that they were told. */
 static void
-check_properties(const Warehouse *warehouse, const StrMap *properties)
+check_properties(const Warehouse *warehouse, const StrMap *properties, const char *old_location)
 {
 	const char *location = strmap_get(properties, NAMESPACE_LOCATION);
 
-	if (location != NULL)
-		storage_check_location(&warehouse->storage, location);
+	if (location == NULL)
+		return;
+	storage_check_location(&warehouse->storage, location);
+	if (old_location == NULL || strcmp(location, old_location) != 0)
+		area_check_namespace(warehouse, location);
 }
 
 /* Returns NULL if the name is taken.  Without a parent it goes at the top. */
@@ -147,15 +206,17 @@ insert(const Warehouse *warehouse, const Namespace *parent, const char *name,
 	   const StrMap *properties)
 {
 	static Statement insert = {
-		"INSERT INTO openhouse.namespaces (warehouse, parent_id, key, ident, properties, ancestors) "
-		"VALUES ($1, $2, $3, $4, $5, "
+		"INSERT INTO openhouse.namespaces (warehouse, parent_id, key, ident, properties, place, ancestors) "
+		"VALUES ($1, $2, $3, $4, $5, $6, "
 		"(SELECT ancestors FROM openhouse.namespaces WHERE id = $2) || $2) "
 		"ON CONFLICT DO NOTHING RETURNING id, ident, properties, parent_id"};
 	Ident ident = ident_child(parent ? parent->ident : ident_make(warehouse->name, NIL), name);
 	Row *row = audited_change(
 		AUDIT_AS("CREATE"), &insert,
 		ARGS(arg_text(warehouse->name), arg_int64(parent ? parent->id : warehouse->id),
-			 arg_text(ident_key(ident)), arg_ident(ident), arg_json(strmap_text(properties))));
+			 arg_text(ident_key(ident)), arg_ident(ident), arg_json(strmap_text(properties)),
+			 arg_place(&(Namespace){
+				 .warehouse = warehouse, .ident = ident, .properties = strmap_copy(properties)})));
 	Namespace *namespace = namespace_from_row(warehouse, row);
 
 	if (namespace != NULL)
@@ -174,6 +235,8 @@ make(const Warehouse *warehouse, Ident ident, const StrMap *properties)
 		parent = keep_or_make(warehouse, ident_parent(ident), NULL);
 	else
 		warehouse_keep(warehouse);
+	require_privilege(PRIV_CREATE_NAMESPACE,
+					  parent ? namespace_securable(parent) : warehouse_securable(warehouse));
 	return insert(warehouse, parent, ident_name(ident), properties);
 }
 
@@ -192,18 +255,29 @@ keep_or_make(const Warehouse *warehouse, Ident ident, const StrMap *properties)
 	return namespace;
 }
 
+/* Whoever may know of a namespace may also be told that it exists already. */
+static void
+check_may_create(const Warehouse *warehouse, Ident ident)
+{
+	if (!is_administrator() && !namespace_exists(warehouse_qualify(warehouse, ident)) &&
+		(privileges_held(namespace_nearest(warehouse, ident)) & PRIV_CREATE_NAMESPACE) == 0)
+		refuse_privilege(PRIV_CREATE_NAMESPACE, SECURABLE_NAMESPACE, ident);
+}
+
 Namespace *
 namespace_create(Ident ident, const StrMap *properties, bool if_not_exists)
 {
-	const Warehouse *warehouse = warehouse_load(ident.warehouse);
+	const Warehouse *warehouse = warehouse_get(ident.warehouse);
 	Namespace *namespace;
 
 	if (ident.levels == NIL)
 		refuse(OH_INVALID, "a namespace needs at least one level");
-	check_properties(warehouse, properties);
+	check_may_create(warehouse, ident);
+	check_properties(warehouse, properties, NULL);
 	if (if_not_exists)
 		return keep_or_make(warehouse, ident, properties);
-	namespace = make(warehouse, ident, properties);
+	namespace =
+		namespace_find(warehouse, ident) == NULL ? make(warehouse, ident, properties) : NULL;
 	if (namespace == NULL)
 		refuse(OH_NAMESPACE_EXISTS, "Namespace already exists: %s", ident_dotted(ident));
 	return namespace;
@@ -215,7 +289,7 @@ namespace_list(Ident parent, PageRequest request)
 	static Statement children = {"SELECT ident FROM openhouse.namespaces n WHERE parent_id = $2 "
 								 "AND key > $3 AND " NAMESPACE_IS_SHOWN " ORDER BY key LIMIT $4"};
 	const Warehouse *warehouse = warehouse_load(parent.warehouse);
-	int64 parent_id = parent.levels == NIL ? warehouse->id : namespace_get(warehouse, parent)->id;
+	int64 parent_id = parent.levels == NIL ? warehouse->id : namespace_load(parent)->id;
 
 	return page_read(&children, filter_of_namespaces(parent_id).arg, parent_id, request);
 }
@@ -250,15 +324,18 @@ change_properties(StrMap *properties, const StrMap *updates, const List *removal
 PropertyChanges
 namespace_update(Ident ident, const StrMap *updates, const List *removals)
 {
-	static Statement update = {"UPDATE openhouse.namespaces SET properties = $2 WHERE id = $1"};
-	Namespace *namespace = get(&for_changing, warehouse_load(ident.warehouse), ident);
+	static Statement update = {
+		"UPDATE openhouse.namespaces SET properties = $2, place = $3 WHERE id = $1"};
+	Namespace *namespace = required(
+		lock(&for_changing, warehouse_get(ident.warehouse), ident, PRIV_UPDATE_NAMESPACE), ident);
+	const char *old_location = namespace_location(namespace);
 	PropertyChanges changes = change_properties(namespace->properties, updates, removals);
 
-	check_properties(namespace->warehouse, updates);
+	check_properties(namespace->warehouse, updates, old_location);
 	if (changes.updated != NIL || changes.removed != NIL)
-		audited_change(
-			AUDIT_AS("UPDATE"), &update,
-			ARGS(arg_int64(namespace->id), arg_json(strmap_text(namespace->properties))));
+		audited_change(AUDIT_AS("UPDATE"), &update,
+					   ARGS(arg_int64(namespace->id), arg_json(strmap_text(namespace->properties)),
+							arg_place(namespace)));
 	return changes;
 }
 
@@ -269,11 +346,12 @@ namespace_drop(Ident ident, bool if_exists)
 		"SELECT key FROM openhouse.namespaces WHERE parent_id = $1 UNION ALL "
 		"SELECT key FROM openhouse.relations WHERE namespace_id = $1 LIMIT 1"};
 	static Statement delete = {"DELETE FROM openhouse.namespaces WHERE id = $1"};
-	const Warehouse *warehouse = warehouse_load(ident.warehouse);
-	Namespace *namespace = (if_exists ? find : get)(&for_dropping, warehouse, ident);
+	Namespace *namespace =
+		lock(&for_dropping, warehouse_get(ident.warehouse), ident, PRIV_DELETE_NAMESPACE);
 
-	if (namespace == NULL)
+	if (namespace == NULL && if_exists)
 		return false;
+	namespace = required(namespace, ident);
 	if (query_latest_row(&any_content, ARGS(arg_int64(namespace->id))) != NULL)
 		refuse(OH_NOT_EMPTY, "Namespace %s is not empty", ident_dotted(ident));
 	audited_change(AUDIT_AS("DELETE"), &delete, ARGS(arg_int64(namespace->id)));

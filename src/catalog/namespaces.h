@@ -44,9 +44,15 @@ extern PropertyChanges namespace_update(Ident ident, const StrMap *updates, cons
 /* Returns false only with if_exists. */
 extern bool namespace_drop(Ident ident, bool if_exists);
 
+/* Check the privileges, and then keep it from being dropped. */
+extern Namespace *namespace_open(const Warehouse *warehouse, Ident ident, Privileges needed);
+
 /* For the catalog's own use: these check no privilege. */
 extern Securable namespace_securable(const Namespace *namespace);
 extern Namespace *namespace_get(const Warehouse *warehouse, Ident ident);
-extern Namespace *namespace_keep(const Warehouse *warehouse, Ident ident); /* from being dropped */
+extern Namespace *namespace_find(const Warehouse *warehouse, Ident ident); /* or NULL */
+
+/* The namespace, or else the nearest above it that exists, or else the warehouse. */
+extern Securable namespace_nearest(const Warehouse *warehouse, Ident ident);
 
 #endif

@@ -11,11 +11,11 @@
 #include "miscadmin.h"
 
 #include "base/errors.h"
+#include "catalog/relation_access.h"
 #include "catalog/mirror.h"
 #include "catalog/native_layout.h"
 #include "catalog/native_tables.h"
 #include "catalog/policies.h"
-#include "catalog/privileges.h"
 #include "catalog/table_store.h"
 #include "iceberg/properties.h"
 #include "iceberg/schema_match.h"
@@ -346,18 +346,19 @@ write_existing(CatalogRelation *relation, const NativeWrite *sent)
 NativeTable
 native_table_write(const NativeWrite *write)
 {
+	bool only_creates = write->kind == NATIVE_CREATE || write->kind == NATIVE_STAGE_CREATE;
+	Privileges needed = only_creates ? PRIV_CREATE_TABLE : PRIV_UPDATE_TABLE_METADATA;
 	CatalogRelation *relation;
 
-	require_administrator();
 	if (write->kind == NATIVE_STAGE_REPLACE)
-		return write_existing(relation_lock(KIND_TABLE, write->ident), write);
-	relation = relation_lock_if_there(KIND_TABLE, write->ident);
+		return write_existing(relation_open(KIND_TABLE, write->ident, needed), write);
+	relation = relation_open_if_there(KIND_TABLE, write->ident, needed);
 	if (relation == NULL && !is_initial(write->base))
 		refuse(OH_INVALID, "table %s does not exist, so its base version must be %s",
 			   ident_dotted(write->ident), INITIAL_VERSION);
 	if (relation == NULL)
 		return native_table_create(without_overlay(write, DEFAULT_FORMAT_VERSION));
-	if (write->kind == NATIVE_CREATE || write->kind == NATIVE_STAGE_CREATE)
+	if (only_creates)
 		relation_refuse_name(KIND_TABLE, relation);
 	return write_existing(relation, write);
 }

@@ -20,9 +20,10 @@
 /* Past this many locks a transaction takes one on every place, lest it fill the lock table. */
 #define MAX_PLACE_LOCKS 256
 
-#define OTHERS_PLACES "SELECT place, ident FROM openhouse.relations WHERE id <> $2 "
+#define OTHERS_PLACES                                                                              \
+	"SELECT place, ident, id, namespace_id FROM openhouse.relations WHERE id <> $2 "
 
-static char *
+char *
 place_of(const char *location)
 {
 	char *canonical = location_canonical(location);
@@ -62,12 +63,14 @@ static void
 refuse_overlap(const CatalogRelation *relation, const char *location, const Row *other)
 {
 	const CatalogRelation *holder = relation_find(relation->warehouse, relation->ident, NULL);
+	Securable owner = {SECURABLE_TABLE, row_int64(other, 2), row_int64(other, 3),
+					   row_ident(other, 1)};
 
 	/* Of two creates that race for a name and a place, the loser should hear about the name. */
 	if (holder != NULL && holder->id != relation->id)
 		relation_refuse_name(relation->kind, holder);
 	refuse(OH_INVALID, "location \"%s\" overlaps that of %s", excerpt(location),
-		   ident_dotted(row_ident(other, 1)));
+		   is_visible(owner) ? ident_dotted(owner.ident) : "another table or view");
 }
 
 /* The other relation in whose place this one lies, or NULL. */

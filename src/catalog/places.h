@@ -9,6 +9,9 @@
 
 #include "catalog/relations.h"
 
+/* A location in its canonical spelling, with a slash at its end. */
+extern char *place_of(const char *location);
+
 /* Refuse a location that is not free, and keep others from it until the transaction ends. */
 extern void place_claim(CatalogRelation *relation, const char *location);
 

@@ -9,9 +9,9 @@
 #include "base/errors.h"
 #include "base/json_write.h"
 #include "base/util.h"
+#include "catalog/relation_access.h"
 #include "catalog/policies.h"
 #include "catalog/policy_retention.h"
-#include "catalog/privileges.h"
 #include "catalog/table_store.h"
 
 #define MAX_DESTINATIONS 100
@@ -254,8 +254,7 @@ policies_set(Ident ident, const Json *policies)
 	const char *stored;
 	AuditNote note;
 
-	require_administrator();
-	edit = table_edit_begin(relation_lock(KIND_TABLE, ident));
+	edit = table_edit_begin(relation_open(KIND_TABLE, ident, PRIV_UPDATE_TABLE_METADATA));
 	stored = edit.relation->traits.policies;
 	edit.relation->traits.policies = policies_validate(policies, stored, edit.table);
 	edit.traits_changed = !same_policies(stored, edit.relation->traits.policies);

@@ -26,6 +26,12 @@
 #define READ_TABLES (PRIV_GET_TABLE_METADATA | READ_VIEWS)
 #define WRITE_TABLES (READ_TABLES | PRIV_UPDATE_TABLE_METADATA)
 
+#define ON_TABLES                                                                                  \
+	(PRIV_GET_TABLE_METADATA | PRIV_UPDATE_TABLE_METADATA | PRIV_DELETE_TABLE | PRIV_UPDATE_ACL |  \
+	 PRIV_LOCK_ADMIN | PRIV_SYSTEM_ADMIN)
+#define ON_VIEWS                                                                                   \
+	(PRIV_SELECT | PRIV_LIST_VIEW | PRIV_UPDATE_VIEW_METADATA | PRIV_DELETE_VIEW | PRIV_UPDATE_ACL)
+
 /* The single privileges come first, for privilege_names(). */
 static const GrantableRole grantable_roles[] = {
 	{"GET_TABLE_METADATA", PRIV_GET_TABLE_METADATA},
@@ -102,6 +108,14 @@ securable_type(SecurableKind kind)
 	};
 
 	return types[kind];
+}
+
+Privileges
+privileges_applicable(SecurableKind kind)
+{
+	if (kind == SECURABLE_TABLE)
+		return ON_TABLES;
+	return kind == SECURABLE_VIEW ? ON_VIEWS : PRIV_ALL;
 }
 
 static bool
@@ -204,6 +218,8 @@ is_visible(Securable object)
 		"SELECT FROM openhouse.live_grants WHERE grantee = ANY ($3) "
 		"AND lineage > " LINEAGE_SQL " AND lineage < " LINEAGE_SQL " || NULL::bigint LIMIT 1"};
 
+	if (object.kind == SECURABLE_TABLE || object.kind == SECURABLE_VIEW)
+		return (privileges_held(object) & ~PRIV_NAMESPACES) != 0;
 	return is_administrator() ||
 		   query_latest_row(&any_grant, ARGS(arg_int64(object.id), arg_int64(object.parent_id),
 											 arg_caller_roles())) != NULL;

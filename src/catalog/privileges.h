@@ -34,6 +34,9 @@ enum
 	PRIV_ALL = (1 << 15) - 1
 };
 
+/* Those who hold only these may know of namespaces, but not of the tables and views in them. */
+#define PRIV_NAMESPACES (PRIV_CREATE_NAMESPACE | PRIV_UPDATE_NAMESPACE | PRIV_DELETE_NAMESPACE)
+
 typedef int32 Privileges;
 
 /* What can be granted: a bundle of privileges, or a single one under its own name. */
@@ -66,6 +69,8 @@ typedef struct Securable
 } Securable;
 
 extern const char *securable_type(SecurableKind kind); /* "TABLE", as the audit trail has it */
+
+extern Privileges privileges_applicable(SecurableKind kind); /* the others mean nothing on it */
 
 /* SQL for the ids from the warehouse down to an object, whose id and parent_id are $1 and $2. */
 #define LINEAGE_SQL                                                                                \

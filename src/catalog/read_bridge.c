@@ -6,7 +6,7 @@
 
 #include "base/errors.h"
 #include "base/util.h"
-#include "catalog/privileges.h"
+#include "catalog/relation_access.h"
 #include "catalog/read_bridge.h"
 #include "catalog/table_store.h"
 
@@ -58,8 +58,7 @@ read_bridge_stamps(const CatalogRelation *relation)
 StrMap *
 read_bridge_load_stamps(Ident ident)
 {
-	require_administrator();
-	return read_bridge_stamps(relation_get(KIND_TABLE, ident, NULL));
+	return read_bridge_stamps(relation_read(KIND_TABLE, ident, NULL));
 }
 
 /* A document that we put together begins with the head, and then its history is only copied. */
@@ -131,8 +130,7 @@ read_bridge_declare(Ident ident, const char *column, const Json *value)
 	ColumnDefaults *declared;
 	AuditNote note = {.operation = value != NULL ? "SET_COLUMN_DEFAULT" : "DROP_COLUMN_DEFAULT"};
 
-	require_administrator();
-	relation = relation_lock(KIND_TABLE, ident);
+	relation = relation_open(KIND_TABLE, ident, PRIV_UPDATE_TABLE_METADATA);
 	table = table_metadata_from_head(relation->head, (TableHistory){0});
 	before = relation->traits.column_defaults;
 	declared = column_defaults_parse(before);

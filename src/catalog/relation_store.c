@@ -9,9 +9,9 @@
 #include "base/errors.h"
 #include "base/gzip.h"
 #include "base/util.h"
+#include "catalog/areas.h"
 #include "catalog/deletions.h"
 #include "catalog/places.h"
-#include "catalog/privileges.h"
 #include "catalog/relation_store.h"
 #include "iceberg/metadata_file.h"
 #include "iceberg/metadata_rules.h"
@@ -36,8 +36,8 @@ relation_draft(RelationKind kind, Ident ident, bool asserts_create)
 {
 	Draft draft = {.relation = palloc0(sizeof(CatalogRelation)), .asserts_create = asserts_create};
 
-	require_administrator();
-	draft.parent = namespace_keep(warehouse_get(ident.warehouse), relation_namespace(ident));
+	draft.parent = namespace_open(warehouse_get(ident.warehouse), relation_namespace(ident),
+								  relation_privileges(kind)->create);
 	draft.relation->kind = kind;
 	draft.relation->namespace_id = draft.parent->id;
 	draft.relation->warehouse = draft.parent->warehouse;
@@ -90,6 +90,7 @@ relation_place(CatalogRelation *relation, Placement placement, const Placement *
 	if (is_new(placement.location, before ? before->location : NULL))
 	{
 		storage_check_location(storage, placement.location);
+		area_check_relation(relation, placement.location);
 		place_claim(relation, placement.location);
 	}
 	foreach (cell, strmap_entries(placement.properties))
@@ -100,6 +101,7 @@ relation_place(CatalogRelation *relation, Placement placement, const Placement *
 			is_new(property->value, before ? strmap_get(before->properties, property->key) : NULL))
 		{
 			storage_check_location(storage, property->value);
+			area_check_relation(relation, property->value);
 			place_check_not_inside_other(relation, property->value);
 		}
 	}
@@ -168,6 +170,8 @@ relation_parse_file(const CatalogRelation *relation, const char *file)
 const Json *
 relation_read_file(CatalogRelation *relation, const char *file)
 {
+	if (is_new(file, relation->metadata_location))
+		area_check_relation(relation, file);
 	place_check_not_inside_other(relation, file);
 	point_at(relation, file);
 	return relation_parse_file(relation, file);

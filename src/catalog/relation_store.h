@@ -4,7 +4,7 @@
  *
  * To create:	draft, place, name_file, write_file, store
  * To register: draft, read_file, place, keep_files, store
- * To commit:	relation_lock(), place, name_file, write_file, relation_swap()
+ * To commit:	relation_open(), place, name_file, write_file, relation_swap()
  *
  * The caller sets the relation's head before the last step.
  */

@@ -8,6 +8,7 @@
 
 #include "base/errors.h"
 #include "base/util.h"
+#include "catalog/relation_access.h"
 #include "catalog/grants.h"
 #include "catalog/history_rows.h"
 #include "catalog/hook_call.h"
@@ -38,17 +39,23 @@ kind_name(RelationKind kind)
 	return kind == KIND_TABLE ? "Table" : "View";
 }
 
-static SecurableKind
-securable_kind(RelationKind kind)
+const RelationPrivileges *
+relation_privileges(RelationKind kind)
 {
-	return kind == KIND_TABLE ? SECURABLE_TABLE : SECURABLE_VIEW;
+	static const RelationPrivileges table = {SECURABLE_TABLE, PRIV_GET_TABLE_METADATA,
+											 PRIV_CREATE_TABLE, PRIV_UPDATE_TABLE_METADATA,
+											 PRIV_DELETE_TABLE};
+	static const RelationPrivileges view = {SECURABLE_VIEW, PRIV_SELECT, PRIV_CREATE_VIEW,
+											PRIV_UPDATE_VIEW_METADATA, PRIV_DELETE_VIEW};
+
+	return kind == KIND_TABLE ? &table : &view;
 }
 
 Securable
 relation_securable(const CatalogRelation *relation)
 {
-	return (Securable){securable_kind(relation->kind), relation->id, relation->namespace_id,
-					   relation->ident};
+	return (Securable){relation_privileges(relation->kind)->kind, relation->id,
+					   relation->namespace_id, relation->ident};
 }
 
 static CatalogRelation *
@@ -82,13 +89,19 @@ find(Statement *purpose, const Warehouse *warehouse, Ident ident, Snapshot snaps
 	return relation;
 }
 
+void
+relation_refuse_missing(RelationKind kind, Ident ident)
+{
+	refuse(OH_NO_RELATION, "%s does not exist: %s", kind_name(kind), ident_dotted(ident));
+}
+
 static CatalogRelation *
 get(Statement *purpose, RelationKind kind, Ident ident, Snapshot snapshot)
 {
 	CatalogRelation *relation = find(purpose, warehouse_get(ident.warehouse), ident, snapshot);
 
 	if (relation == NULL || relation->kind != kind)
-		refuse(OH_NO_RELATION, "%s does not exist: %s", kind_name(kind), ident_dotted(ident));
+		relation_refuse_missing(kind, ident);
 	return relation;
 }
 
@@ -143,10 +156,8 @@ relation_check_file(const CatalogRelation *relation)
 CatalogRelation *
 relation_load(RelationKind kind, Ident ident)
 {
-	CatalogRelation *relation;
+	CatalogRelation *relation = relation_read(kind, ident, NULL);
 
-	require_administrator();
-	relation = relation_get(kind, ident, NULL);
 	relation_check_file(relation);
 	return relation;
 }
@@ -258,12 +269,11 @@ relation_rename(RelationKind kind, Ident source, Ident destination)
 	const Namespace *parent;
 	HookCall hooks;
 
-	require_administrator();
-	relation = relation_lock(kind, source);
+	relation = relation_open(kind, source, relation_privileges(kind)->update);
 	if (destination.warehouse != NULL &&
 		warehouse_get(destination.warehouse)->id != relation->warehouse->id)
 		refuse(OH_INVALID, "Cannot rename %s into another warehouse", ident_dotted(source));
-	parent = namespace_keep(relation->warehouse, relation_namespace(destination));
+	parent = relation_open_destination(relation, destination);
 	destination = ident_child(parent->ident, ident_name(destination));
 
 	if (strcmp(ident_text(destination), ident_text(relation->ident)) == 0)
@@ -306,10 +316,9 @@ relation_delete(const CatalogRelation *relation, const AuditNote *note)
 bool
 relation_drop(RelationKind kind, Ident ident, bool if_exists)
 {
-	const CatalogRelation *relation;
+	const CatalogRelation *relation = (if_exists ? relation_open_if_there : relation_open)(
+		kind, ident, relation_privileges(kind)->drop);
 
-	require_administrator();
-	relation = (if_exists ? relation_lock_if_there : relation_lock)(kind, ident);
 	if (relation != NULL)
 		relation_delete(relation, AUDIT_AS("DELETE"));
 	return relation != NULL;

@@ -15,6 +15,18 @@ typedef enum RelationKind
 	KIND_VIEW = 'v'
 } RelationKind;
 
+/* What it takes to do each thing to a relation of one kind. */
+typedef struct RelationPrivileges
+{
+	SecurableKind kind;
+	Privileges read;
+	Privileges create;
+	Privileges update;
+	Privileges drop;
+} RelationPrivileges;
+
+extern const RelationPrivileges *relation_privileges(RelationKind kind);
+
 /* What the registry knows that Iceberg's metadata has no place for. */
 typedef struct RelationTraits
 {
@@ -59,7 +71,7 @@ extern void relation_rename(RelationKind kind, Ident source, Ident destination);
 /* Leaves every file.  Returns false only with if_exists. */
 extern bool relation_drop(RelationKind kind, Ident ident, bool if_exists);
 
-/* The rest is for the catalog's own use, and checks no privilege. */
+/* The rest is for the catalog's own use, and checks no privilege: see relation_access.h. */
 
 extern Securable relation_securable(const CatalogRelation *relation);
 
@@ -71,6 +83,7 @@ extern Ident relation_namespace(Ident ident); /* refuses a name that has none */
 extern CatalogRelation *relation_lock_if_there(RelationKind kind, Ident ident);
 extern void relation_check_version(const CatalogRelation *relation, OptionalInt64 expected);
 extern void relation_check_file(const CatalogRelation *relation);
+extern void relation_refuse_missing(RelationKind kind, Ident ident);
 extern void relation_refuse_file(const char *file);
 extern void relation_refuse_name(RelationKind wanted, const CatalogRelation *holder);
 

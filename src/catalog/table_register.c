@@ -4,9 +4,9 @@
  */
 #include "postgres.h"
 
+#include "catalog/relation_access.h"
 #include "catalog/history_rows.h"
 #include "catalog/mirror.h"
-#include "catalog/privileges.h"
 #include "catalog/table_store.h"
 #include "catalog/tables.h"
 
@@ -46,8 +46,9 @@ table_register(Ident ident, const char *metadata_location, bool overwrite)
 	TableMetadata *table;
 	Draft draft = {0};
 
-	require_administrator();
-	relation = overwrite ? relation_lock_if_there(KIND_TABLE, ident) : NULL;
+	relation = overwrite ? relation_open_if_there(KIND_TABLE, ident,
+												  PRIV_UPDATE_TABLE_METADATA | PRIV_DELETE_TABLE)
+						 : NULL;
 	if (relation == NULL)
 	{
 		draft = relation_draft(KIND_TABLE, ident, false);
@@ -76,8 +77,7 @@ table_unregister(Ident ident)
 	const CatalogRelation *relation;
 	TableHistory history;
 
-	require_administrator();
-	relation = relation_lock(KIND_TABLE, ident);
+	relation = relation_open(KIND_TABLE, ident, PRIV_GET_TABLE_METADATA | PRIV_DELETE_TABLE);
 	history = history_rows_read(relation->id, NULL);
 	relation_delete(relation, AUDIT_AS("UNREGISTER"));
 	return (LoadedRelation){relation, table_document(relation->head, &history, false)};
@@ -89,8 +89,8 @@ table_purge(Ident ident, bool if_exists)
 	CatalogRelation *relation;
 	const TableMetadata *table;
 
-	require_administrator();
-	relation = (if_exists ? relation_lock_if_there : relation_lock)(KIND_TABLE, ident);
+	relation =
+		(if_exists ? relation_open_if_there : relation_open)(KIND_TABLE, ident, PRIV_DELETE_TABLE);
 	if (relation == NULL)
 		return false;
 	table = table_edit_begin(relation).table;

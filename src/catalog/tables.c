@@ -13,9 +13,9 @@
 
 #include "base/errors.h"
 #include "base/util.h"
+#include "catalog/relation_access.h"
 #include "catalog/history_rows.h"
 #include "catalog/mirror.h"
-#include "catalog/privileges.h"
 #include "catalog/table_store.h"
 #include "catalog/tables.h"
 
@@ -61,9 +61,8 @@ table_load(Ident ident, bool referenced_only)
 	TableHistory history;
 	Snapshot snapshot;
 
-	require_administrator();
 	snapshot = query_snapshot();
-	relation = relation_get(KIND_TABLE, ident, snapshot);
+	relation = relation_read(KIND_TABLE, ident, snapshot);
 	relation_check_file(relation);
 	history = history_rows_read(relation->id, snapshot);
 	UnregisterSnapshot(snapshot);
@@ -114,10 +113,10 @@ table_commit_attempt(const TableCommit *commit)
 LoadedRelation
 table_commit(const TableCommit *commit)
 {
-	require_administrator();
 	if (table_requirements_create(commit->requirements))
 		return commit_new_table(commit);
-	return commit_to_table(relation_lock(KIND_TABLE, commit->ident), commit);
+	return commit_to_table(relation_open(KIND_TABLE, commit->ident, PRIV_UPDATE_TABLE_METADATA),
+						   commit);
 }
 
 typedef struct KeyedCommit

@@ -6,8 +6,8 @@
 
 #include "base/errors.h"
 #include "base/json_write.h"
+#include "catalog/relation_access.h"
 #include "catalog/mirror.h"
-#include "catalog/privileges.h"
 #include "catalog/view_replace.h"
 
 static void
@@ -59,8 +59,7 @@ view_replace(Ident ident, const char *base, const ViewDefinition *definition)
 	const CatalogRelation *relation;
 	const ViewMetadata *view;
 
-	require_administrator();
-	relation = relation_lock_if_there(KIND_VIEW, ident);
+	relation = relation_open_if_there(KIND_VIEW, ident, PRIV_UPDATE_VIEW_METADATA);
 	if (relation == NULL)
 	{
 		namespace_get(warehouse_get(ident.warehouse), relation_namespace(ident));

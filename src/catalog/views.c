@@ -7,7 +7,7 @@
 #include "postgres.h"
 
 #include "base/util.h"
-#include "catalog/privileges.h"
+#include "catalog/relation_access.h"
 #include "catalog/relation_store.h"
 #include "catalog/views.h"
 
@@ -82,8 +82,7 @@ view_commit(const ViewCommit *commit)
 	Placement before;
 	LoadedRelation result;
 
-	require_administrator();
-	relation = relation_lock(KIND_VIEW, commit->ident);
+	relation = relation_open(KIND_VIEW, commit->ident, PRIV_UPDATE_VIEW_METADATA);
 	relation_check_version(relation, commit->expected_version);
 	view = view_metadata_from_head(relation->head);
 	view_requirements_check(view, commit->requirements);

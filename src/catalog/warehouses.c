@@ -74,8 +74,11 @@ warehouse_get(const char *name)
 Warehouse *
 warehouse_load(const char *name)
 {
-	require_administrator();
-	return warehouse_get(name);
+	Warehouse *warehouse = warehouse_get(name);
+
+	if (!is_visible(warehouse_securable(warehouse)))
+		refuse_privilege(0, SECURABLE_WAREHOUSE, (Ident){name});
+	return warehouse;
 }
 
 void
@@ -166,8 +169,10 @@ warehouse_drop(const char *name)
 	static Statement lock = {"SELECT FROM openhouse.warehouses WHERE id = $1 FOR UPDATE"};
 	static Statement any_child = {"SELECT FROM openhouse.namespaces WHERE parent_id = $1 LIMIT 1"};
 	static Statement delete = {"DELETE FROM openhouse.warehouses WHERE id = $1"};
-	Warehouse *warehouse = warehouse_load(name);
+	const Warehouse *warehouse;
 
+	require_administrator();
+	warehouse = warehouse_get(name);
 	if (query_run(&lock, ARGS(arg_int64(warehouse->id))) == 0)
 		refuse_missing(warehouse->name);
 	if (query_latest_row(&any_child, ARGS(arg_int64(warehouse->id))) != NULL)

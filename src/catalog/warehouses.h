@@ -22,7 +22,7 @@ extern char *warehouse_setting;
 
 /* Operations.  A NULL name means the setting's warehouse, or else the default one. */
 extern Warehouse *warehouse_create(const char *name, const char *location, const Json *options);
-extern Warehouse *warehouse_load(const char *name);
+extern Warehouse *warehouse_load(const char *name); /* if the caller may know of it */
 extern void warehouse_drop(const char *name);
 
 /* For the catalog's own use: these check no privilege. */

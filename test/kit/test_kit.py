@@ -53,8 +53,9 @@ def create_warehouse(server, temporary):
 
 
 def create_caller(server):
-    """Makes the role that the kit runs as, and returns its token."""
-    server.psql("CREATE ROLE kit IN ROLE openhouse_admin")
+    """Makes the ordinary role that the kit runs as, and returns its token."""
+    server.psql("CREATE ROLE kit")
+    server.psql("SELECT oh_grant('OWNER', :'ident', 'kit')", ident=f"/wh/{WAREHOUSE}")
     return server.create_token("kit")
 
 
