@@ -107,9 +107,10 @@ audit_unnamed_event(const char *operation, const char *object_type, const char *
 		"INSERT INTO openhouse.audit (actor, operation, object_type, api, client, message) "
 		"VALUES ($1, $2, $3, $4, $5, $6) RETURNING id"};
 
-	audit_ids_insert(&insert, ARGS(arg_text(GetUserNameFromId(GetUserId(), false)),
-								   arg_text(operation), arg_text(object_type),
-								   arg_text(audit_api()), arg_text(sql_client()), arg_text(message)));
+	audit_ids_insert(&insert,
+					 ARGS(arg_text(GetUserNameFromId(GetUserId(), false)), arg_text(operation),
+						  arg_text(object_type), arg_text(audit_api()), arg_text(sql_client()),
+						  arg_text(message)));
 }
 
 /* With its warehouse as the registry spells it, if there is one. */

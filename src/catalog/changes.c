@@ -95,11 +95,12 @@ visit_row(Walk *walk, const Row *row)
 static void
 walk_range(Walk *walk, IdRange range)
 {
-	static Statement scan = {"SELECT id, occurred_at, status = 'SUCCESS' AND operation NOT IN "
-							 "('READ', 'STAGED_CREATE', 'STAGED_REPLACE') AND warehouse IS NOT NULL, "
-							 "operation, object_type, coalesce(object_id, 0), ident "
-							 "FROM openhouse.audit WHERE id BETWEEN $1 AND $2 "
-							 "ORDER BY id LIMIT $3"};
+	static Statement scan = {
+		"SELECT id, occurred_at, status = 'SUCCESS' AND operation NOT IN "
+		"('READ', 'STAGED_CREATE', 'STAGED_REPLACE') AND warehouse IS NOT NULL, "
+		"operation, object_type, coalesce(object_id, 0), ident "
+		"FROM openhouse.audit WHERE id BETWEEN $1 AND $2 "
+		"ORDER BY id LIMIT $3"};
 	MemoryContext batch =
 		AllocSetContextCreate(CurrentMemoryContext, "openhouse changes", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext previous = MemoryContextSwitchTo(batch);

@@ -62,9 +62,9 @@ require_can_become(Oid role)
 static void
 audit_token(const char *operation, int64 id, Oid role)
 {
-	audit_unnamed_event(operation, "TOKEN",
-						psprintf("token " INT64_FORMAT " of role \"%s\"", id,
-								 GetUserNameFromId(role, false)));
+	audit_unnamed_event(
+		operation, "TOKEN",
+		psprintf("token " INT64_FORMAT " of role \"%s\"", id, GetUserNameFromId(role, false)));
 }
 
 char *
@@ -83,10 +83,10 @@ token_create(Oid role, const char *name, TimestampTz expires_at)
 		refuse(OH_INVALID, "a new token's expiry must lie in the future");
 
 	made = token_new_secret();
-	row = query_row(&insert, ARGS(arg_role(role), arg_text(name),
-								  arg_text(GetUserNameFromId(GetUserId(), false)),
-								  arg_time(expires_at), made.hash, made.proof_hash,
-								  made.signing_key));
+	row = query_row(&insert,
+					ARGS(arg_role(role), arg_text(name),
+						 arg_text(GetUserNameFromId(GetUserId(), false)), arg_time(expires_at),
+						 made.hash, made.proof_hash, made.signing_key));
 	audit_token("CREATE", row_int64(row, 0), role);
 	return made.secret;
 }

@@ -374,7 +374,8 @@ on_panic(void *unused, const char *file, unsigned int line, const char *reason)
 pgsocket
 exchanges_start(pgsocket listener, int max_connections)
 {
-	unsigned int flags = MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (tls_enabled() ? MHD_USE_TLS : 0);
+	unsigned int flags =
+		MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (tls_enabled() ? MHD_USE_TLS : 0);
 
 	MHD_set_panic_func(on_panic, NULL);
 	/* clang-format off */

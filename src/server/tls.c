@@ -168,6 +168,7 @@ load_files(void)
 		(problem = read_file(key_path, true, &key)) != NULL)
 		return problem;
 
+	Assert(key.data != NULL);
 	code = adopt(&chain, &key);
 	explicit_bzero(key.data, key.size);
 	if (code >= 0)

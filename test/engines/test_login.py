@@ -58,13 +58,17 @@ def test_spark(secure, spark, tmp_path):
     system = spark._jvm.System
     store = {"trustStore": str(tmp_path / "trust.p12"), "trustStorePassword": "changeit"}
     keytool = [f"{system.getProperty('java.home')}/bin/keytool", "-importcert", "-noprompt"]
-    execute([*keytool, "-file", certificate, "-keystore", store["trustStore"], "-storepass", "changeit"])
+    execute(
+        [*keytool, "-file", certificate, "-keystore", store["trustStore"], "-storepass", "changeit"]
+    )
     for key, value in store.items():
         system.setProperty(f"javax.net.ssl.{key}", value)
     try:
         properties = {"uri": uri, "token": None, "credential": f"etl:{secret}"}
         support.spark.attach(spark, server, "secure", properties)
-        works_past_expiry(server, "spark", lambda name: spark.sql(f"CREATE NAMESPACE secure.{name}"))
+        works_past_expiry(
+            server, "spark", lambda name: spark.sql(f"CREATE NAMESPACE secure.{name}")
+        )
     finally:
         for key in store:
             system.clearProperty(f"javax.net.ssl.{key}")
