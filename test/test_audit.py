@@ -127,7 +127,10 @@ def test_only_known_callers_leave_rows(server, db, rest, tables, trail):
     tables.load("absent").expect(404)
     db.execute("CREATE ROLE audit_stranger")
     rest.with_token(server.create_token("audit_stranger")).delete(tables.path("t")).expect(403)
-    assert trail("actor, status, http_status") == [("audit_stranger", "FAILED", 403)]
+    assert trail("actor, object_type, status, http_status") == [
+        ("postgres", "TOKEN", "SUCCESS", None),
+        ("audit_stranger", "TABLE", "FAILED", 403),
+    ]
 
 
 def test_a_retry_after_a_lock_is_no_failure(server, db, tables, trail):

@@ -189,7 +189,7 @@ def test_retention(start_server):
         db.execute(age)
         current = Reader(db)
         current()
-        assert db.execute("SELECT oh_expire_audit()").fetchone() == (2,)
+        assert db.execute("SELECT oh_expire_audit()").fetchone() == (3,)
         writer.commit()
         assert db.execute("SELECT oh_expire_audit()").fetchone() == (0,)
         assert (current(), Reader(db)()) == (["open"], ["open", "past_open"])
