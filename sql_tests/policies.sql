@@ -67,9 +67,9 @@ SELECT operation, version FROM oh_audit WHERE ident = 's.t' ORDER BY id;
 
 -- The lock is neither taken nor released this way.
 SELECT try('s.t', '{"lockState": {"locked": true}}', '{"lockState": {"locked": false}}');
-UPDATE openhouse.relations SET policies = '{"lockState": {"locked": true, "message": "mine"}}'
-WHERE ident = '/wh/oh/s.t';
-SELECT try('s.t', '{"lockState": {"locked": false}}', '{"lockState": {"locked": true, "message": "x"}}', 'null');
+SELECT FROM oh_lock_table('s.t', 'mine');
+SELECT try('s.t', '{"lockState": {"locked": false}}', 'null');
+SELECT FROM oh_unlock_table('s.t');
 
 CREATE ROLE regress_policies;
 SET ROLE regress_policies;

@@ -214,9 +214,10 @@ void
 _PG_init(void)
 {
 	define_settings();
+	server_apis = apis;
 	if (process_shared_preload_libraries_in_progress)
 	{
-		server_register(apis);
+		server_register();
 		server_register_jobs(jobs);
 	}
 }

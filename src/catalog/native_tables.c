@@ -16,6 +16,7 @@
 #include "catalog/native_layout.h"
 #include "catalog/native_tables.h"
 #include "catalog/policies.h"
+#include "catalog/table_locks.h"
 #include "catalog/table_store.h"
 #include "iceberg/properties.h"
 #include "iceberg/schema_match.h"
@@ -26,6 +27,8 @@ native_table_load(Ident ident)
 	const CatalogRelation *relation = relation_load(KIND_TABLE, ident);
 	TableHistory unread = {0};
 
+	if (table_is_locked(relation))
+		require_privilege(PRIV_LOCK_ADMIN, relation_securable(relation));
 	return (NativeTable){relation, table_metadata_from_head(relation->head, unread)};
 }
 

@@ -12,6 +12,7 @@
 #include "catalog/relation_access.h"
 #include "catalog/policies.h"
 #include "catalog/policy_retention.h"
+#include "catalog/table_locks.h"
 #include "catalog/table_store.h"
 
 #define MAX_DESTINATIONS 100
@@ -19,8 +20,7 @@
 #define DEFAULT_INTERVAL "1D"
 
 static const char *const known_tags[] = {"PII", "HC"};
-static const char *const carried_if_absent[] = {"retention", "history", "columnTags", "replication",
-												"lockState"};
+static const char *const carried_if_absent[] = {"retention", "history", "columnTags", "replication"};
 
 static const Json *
 parse_stored(const char *stored)
@@ -184,17 +184,14 @@ const char *
 policies_validate(const Json *policies, const char *stored, const TableMetadata *table)
 {
 	const Json *before = parse_stored(stored);
-	const Json *lock = json_opt_object(before, "lockState");
 	StringInfo out = makeStringInfo();
 	const Json *member;
 
-	if (policies == NULL && lock == NULL)
+	if (policies == NULL)
 		return NULL;
-	if (policies != NULL)
-		json_as_object(policies, "policies");
-	member = json_opt_object(policies, "lockState");
-	if (member != NULL &&
-		json_opt_bool(member, "locked", false) != json_opt_bool(lock, "locked", false))
+	json_as_object(policies, "policies");
+	if (json_opt_bool(json_opt_object(policies, LOCK_STATE), "locked", false) &&
+		json_opt(before, LOCK_STATE) == NULL)
 		refuse(OH_INVALID, "lockState cannot be changed by setting policies");
 
 	json_begin_object(out, NULL);
@@ -207,8 +204,6 @@ policies_validate(const Json *policies, const char *stored, const TableMetadata 
 		put_column_tags(out, member);
 	if ((member = json_opt_object(policies, "replication")) != NULL)
 		put_replication(out, member, before);
-	if (lock != NULL)
-		json_put_value(out, "lockState", lock);
 	json_end_object(out);
 	return out->data;
 }

@@ -17,7 +17,8 @@ extern const CatalogRelation *policies_set(Ident ident, const Json *policies);
 /*
  * Check every rule against the table as it will be, and return the text to store, or NULL for
  * none.  The same policies always give the same text, so strcmp() tells whether they changed.
- * The stored lockState is kept, and an attempt to flip it is refused.
+ * A locked table never gets here, so a stored lockState has expired: it may be sent back, and is
+ * dropped.  An attempt to take a lock is refused.
  */
 extern const char *policies_validate(const Json *policies, const char *stored,
 									 const TableMetadata *table);

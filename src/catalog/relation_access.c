@@ -6,6 +6,7 @@
 
 #include "base/errors.h"
 #include "catalog/relation_access.h"
+#include "catalog/table_locks.h"
 
 static bool
 knows_relation(const Warehouse *warehouse, Ident ident)
@@ -75,9 +76,16 @@ relation_read(RelationKind kind, Ident ident, Snapshot snapshot)
 CatalogRelation *
 relation_open_if_there(RelationKind kind, Ident ident, Privileges needed)
 {
+	CatalogRelation *relation;
+
 	if (!is_administrator() && look(kind, ident, needed, NULL) == NULL)
 		return NULL;
-	return checked(relation_lock_if_there(kind, ident), kind, ident, needed);
+	relation = checked(relation_lock_if_there(kind, ident), kind, ident, needed);
+
+	/* A locked table opens only to have its lock changed, or to tell that its name is taken. */
+	if (relation != NULL && needed != PRIV_LOCK_ADMIN && needed != PRIV_CREATE_TABLE)
+		table_check_unlocked(relation);
+	return relation;
 }
 
 CatalogRelation *

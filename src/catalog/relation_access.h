@@ -13,7 +13,10 @@
 /* The snapshot may be NULL. */
 extern CatalogRelation *relation_read(RelationKind kind, Ident ident, Snapshot snapshot);
 
-/* These lock the row, and never wait for a caller who is then refused. */
+/*
+ * These lock the row, and never wait for a caller who is then refused.  Every change to a relation
+ * starts here, so this is also where a locked table is refused; see table_locks.h.
+ */
 extern CatalogRelation *relation_open(RelationKind kind, Ident ident, Privileges needed);
 extern CatalogRelation *relation_open_if_there(RelationKind kind, Ident ident, Privileges needed);
 

@@ -56,11 +56,10 @@ request_shared_memory(void)
 }
 
 void
-server_register(const HttpApi *const *apis)
+server_register(void)
 {
 	BackgroundWorker worker = worker_describe("openhouse front", "openhouse_front_main");
 
-	server_apis = apis;
 	next_shmem_request_hook = shmem_request_hook;
 	shmem_request_hook = request_shared_memory;
 	worker.bgw_restart_time = WORKER_RESTART_SECONDS;

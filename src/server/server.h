@@ -35,14 +35,14 @@ typedef struct ServerSettings
 
 extern ServerSettings server_settings;
 
-/* Ends with NULL. */
+/* Ends with NULL.  Set when the library is loaded, whether or not the server runs. */
 extern const HttpApi *const *server_apis;
 
 /* Serves /health.  As the last of the APIs, it also words the refusal of paths outside the rest. */
 extern const HttpApi health_api;
 
 /* Has the postmaster start the server.  To be called while preloading. */
-extern void server_register(const HttpApi *const *apis);
+extern void server_register(void);
 
 typedef struct PeriodicJob
 {

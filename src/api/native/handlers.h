@@ -22,6 +22,10 @@ extern int native_failure_status(int sqlstate);
 extern void native_list_all(const HttpRequest *request, HttpResponse *response);
 extern void native_list_page(const HttpRequest *request, HttpResponse *response);
 
+/* locks.c */
+extern void native_lock_table(const HttpRequest *request, HttpResponse *response);
+extern void native_unlock_table(const HttpRequest *request, HttpResponse *response);
+
 /* views.c */
 extern void native_put_view(const HttpRequest *request, HttpResponse *response);
 extern void native_get_view(const HttpRequest *request, HttpResponse *response);

@@ -45,6 +45,8 @@ static const HttpRoute routes[] = {
 	V0_V1("PUT", TABLE "/iceberg/v2/snapshots", native_put_snapshots, 200, COMMITS, KIND_TABLE),
 	V0_V1("DELETE", TABLE, native_delete_table, 204, WRITES, KIND_TABLE),
 	V1("PATCH", TABLE "/rename", native_rename_table, 204, WRITES, KIND_TABLE),
+	V1("POST", TABLE "/lock", native_lock_table, 201, WRITES, KIND_TABLE, "LOCK"),
+	V1("DELETE", TABLE "/lock", native_unlock_table, 204, WRITES, KIND_TABLE, "UNLOCK"),
 };
 
 static const char *const roots[] = {"/v0/databases", "/v1/databases", "/v2/databases", "/wh", NULL};

@@ -99,6 +99,18 @@ native_member(Violations *found, const Json *object, const char *key, JsonKind k
 	return NULL;
 }
 
+int64
+native_opt_natural(Violations *found, const Json *object, const char *key, int64 otherwise)
+{
+	const Json *value = native_member(found, object, key, JSON_INTEGER);
+
+	if (value == NULL)
+		return otherwise;
+	if (json_as_int64(value, key) < 0)
+		violation(found, key, "cannot be negative");
+	return json_as_int64(value, key);
+}
+
 const char *
 native_opt_string(Violations *found, const Json *object, const char *key)
 {

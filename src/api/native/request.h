@@ -42,6 +42,10 @@ extern const Json *native_member(Violations *found, const Json *object, const ch
 extern const char *native_opt_string(Violations *found, const Json *object, const char *key);
 extern const char *native_string(Violations *found, const Json *object, const char *key);
 
+/* An integer that is not negative, or "otherwise". */
+extern int64 native_opt_natural(Violations *found, const Json *object, const char *key,
+								int64 otherwise);
+
 /* The rule for the id of a database, table or view. */
 extern void native_check_id(Violations *found, const char *field, const char *id);
 

@@ -5,7 +5,9 @@
 #include "postgres.h"
 
 #include "api/sql/arguments.h"
+#include "base/util.h"
 #include "catalog/policies.h"
+#include "catalog/table_locks.h"
 
 PG_FUNCTION_INFO_V1(oh_set_policies);
 Datum
@@ -14,4 +16,20 @@ oh_set_policies(PG_FUNCTION_ARGS)
 	const Json *policies = json_parse_string(text_arg(fcinfo, 1), "policies");
 
 	return pointer_datum(fcinfo, policies_set(ident_arg(fcinfo, 0), policies));
+}
+
+PG_FUNCTION_INFO_V1(oh_lock_table);
+Datum
+oh_lock_table(PG_FUNCTION_ARGS)
+{
+	TableLock lock = {opt_text_arg(fcinfo, 1), now_ms(), opt_int64_arg(fcinfo, 2).value};
+
+	return pointer_datum(fcinfo, table_lock_take(ident_arg(fcinfo, 0), lock));
+}
+
+PG_FUNCTION_INFO_V1(oh_unlock_table);
+Datum
+oh_unlock_table(PG_FUNCTION_ARGS)
+{
+	return pointer_datum(fcinfo, table_lock_release(ident_arg(fcinfo, 0)));
 }
