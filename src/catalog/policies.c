@@ -236,6 +236,12 @@ policies_replicate(const char *stored)
 	return json_count(destinations(parse_stored(stored))) > 0;
 }
 
+bool
+policies_share(const char *stored)
+{
+	return json_opt_bool(parse_stored(stored), "sharingEnabled", false);
+}
+
 static bool
 same_policies(const char *a, const char *b)
 {

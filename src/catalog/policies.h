@@ -32,4 +32,7 @@ extern const Json *policies_carry_over(const Json *policies, const char *stored)
 /* Whether there is a destination to replicate to. */
 extern bool policies_replicate(const char *stored);
 
+/* Whether sharingEnabled is true. */
+extern bool policies_share(const char *stored);
+
 #endif

@@ -10,6 +10,10 @@
 /* The SQLSTATE of a request for views while they are switched off. */
 #define VIEWS_DISABLED ERRCODE_UNDEFINED_OBJECT
 
+/* acl.c */
+extern void native_get_acl(const HttpRequest *request, HttpResponse *response);
+extern void native_patch_acl(const HttpRequest *request, HttpResponse *response);
+
 /* attempt.c */
 extern void native_handle_audited(const HttpRequest *request, HttpResponse *response);
 

@@ -14,6 +14,7 @@
 #define DATABASE "/databases/{databaseId}"
 #define TABLE DATABASE "/tables/{tableId}"
 #define VIEW DATABASE "/views/{viewId}"
+#define ACL "/aclPolicies"
 
 /* clang-format off */
 #define V1(method, path, ...) {method, WAREHOUSE "/v1" path, __VA_ARGS__}
@@ -47,9 +48,16 @@ static const HttpRoute routes[] = {
 	V1("PATCH", TABLE "/rename", native_rename_table, 204, WRITES, KIND_TABLE),
 	V1("POST", TABLE "/lock", native_lock_table, 201, WRITES, KIND_TABLE, "LOCK"),
 	V1("DELETE", TABLE "/lock", native_unlock_table, 204, WRITES, KIND_TABLE, "UNLOCK"),
+
+	V0_V1("GET", TABLE ACL, native_get_acl, 200, READS, KIND_TABLE),
+	V0_V1("GET", TABLE ACL "/{principal}", native_get_acl, 200, READS, KIND_TABLE),
+	V0_V1("PATCH", TABLE ACL, native_patch_acl, 204, WRITES, KIND_TABLE, "GRANT"),
+	V0_V1("GET", DATABASE ACL, native_get_acl, 200, READS),
+	{"GET", WAREHOUSE DATABASE ACL, native_get_acl, 200, READS},
+	V0_V1("PATCH", DATABASE ACL, native_patch_acl, 204, WRITES, 0, "GRANT"),
 };
 
-static const char *const roots[] = {"/v0/databases", "/v1/databases", "/v2/databases", "/wh", NULL};
+static const char *const roots[] = {"/v0/databases", "/v1/databases", "/v2/databases", "/databases", "/wh", NULL};
 
 const HttpApi native_api = {
 	.name = "native",

@@ -1,0 +1,1 @@
+"""Every route, function and view, tried by every kind of caller. See docs/development.md."""

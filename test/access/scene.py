@@ -1,0 +1,85 @@
+"""The callers, and the objects that their requests are about."""
+
+import enum
+import itertools
+import json
+
+from support.native import NativeViews
+from support.native_tables import NativeTable
+from support.rest import SCHEMA, append
+
+
+class Caller(enum.IntEnum):
+    """Each may do all that the ones before it may."""
+
+    NOBODY = 0  # has no token
+    STRANGER = 1  # has a role, and no grant
+    READER = 2  # may read the namespace's tables and views
+    OWNER = 3  # owns the namespace
+    ADMIN = 4  # is in openhouse_admin
+
+    @property
+    def role(self):
+        return self.name.lower()
+
+
+FOR_ALL = """
+    CREATE ROLE stranger; CREATE ROLE reader; CREATE ROLE owner; CREATE ROLE other;
+    CREATE ROLE admin IN ROLE openhouse_admin;
+    CREATE FUNCTION hook(json) RETURNS void LANGUAGE sql AS '';
+    CREATE FUNCTION new_hook(json) RETURNS void LANGUAGE sql AS '';
+    SELECT oh_add_commit_hook('hook');
+    SELECT oh_create_warehouse('spare', location || '-spare') FROM oh_warehouses;
+    CREATE TABLE iceberg_tables (catalog_name text, table_namespace text, table_name text,
+                                 metadata_location text, iceberg_type text);
+    CREATE TABLE iceberg_namespace_properties (catalog_name text, namespace text,
+                                               property_key text, property_value text);
+    INSERT INTO iceberg_namespace_properties VALUES ('old', 'imported', 'exists', 'true');
+    GRANT SELECT ON iceberg_tables, iceberg_namespace_properties TO PUBLIC;
+"""
+
+FOR_EACH = """
+    SELECT oh_create_namespace('{n}.empty');
+    SELECT oh_grant('OWNER', '{n}', 'owner'), oh_grant('TABLE_VIEWER', '{n}', 'reader'),
+           oh_grant('VIEW_VIEWER', '{n}', 'reader'), oh_grant('TABLE_VIEWER', '{n}', 'other');
+    SELECT oh_create_table(name, '{schema}') FROM unnest('{{{n}.t,{n}.a,{n}.b}}'::oh_ident[]) name;
+    SELECT oh_create_view(name, '{schema}', 'SELECT 1') FROM unnest('{{{n}.v,{n}.w}}'::oh_ident[]) name;
+    SELECT oh_commit('{n}.t', '{append}'), oh_set_policies('{n}.t', '{{"sharingEnabled": true}}');
+    SELECT oh_set_column_default('{n}.t', 'id', '1'), oh_grant('TABLE_VIEWER', '{n}.t', 'other');
+    SELECT oh_drop_table('{n}.b', purge => true), oh_add_read_bridge_rule('{n}', 'x');
+"""
+
+numbers = itertools.count(1)
+
+
+class Scene:
+    """A new namespace `n` with a table t, a view v, an empty child, and two files to register."""
+
+    def __init__(self, server, db):
+        self.n = n = f"scene_{next(numbers)}_"
+        db.execute(FOR_EACH.format(n=n, schema=json.dumps(SCHEMA), append=json.dumps(append(1, 1))))
+        self.table_file = db.execute(f"SELECT * FROM oh_unregister_table('{n}.a')").fetchone()[1]
+        files = dict(
+            db.execute(
+                "SELECT (oh_levels_of(ident))[2], metadata_location FROM oh_views"
+                f" WHERE ident IN ('{n}.v', '{n}.w')"
+            ).fetchall()
+        )
+        db.execute(f"SELECT oh_drop_view('{n}.w')")
+        self.view_file, self.view_base = files["w"], files["v"]
+        self.views = NativeViews(server.native, n)
+        self.table = NativeTable(server.native, n)
+        self.new_table = NativeTable(server.native, n, "new")
+
+    def fill(self, text):
+        """Puts this scene's names in place of $n, $table_file and $view_file."""
+        for name in ("table_file", "view_file", "n"):
+            text = text.replace(f"${name}", getattr(self, name))
+        return text
+
+    def table_update(self):
+        return self.table.body(self.table.get(), {"a": "b"})
+
+    def snapshots_update(self):
+        table = self.table_update()
+        return {"baseTableVersion": table["baseTableVersion"], "createUpdateTableRequestBody": table}

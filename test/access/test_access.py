@@ -1,0 +1,130 @@
+"""Tries all that the server and the extension say they have, so that nothing goes unchecked."""
+
+import json
+import re
+
+import psycopg
+import pytest
+
+from access.entries import ROUTES, SQL
+from access.scene import FOR_ALL, Caller, Scene
+from cluster import WAREHOUSE
+from support.server import temporary_server
+
+# Functions that implement a type, an operator or an index are not called by name.
+SQL_OBJECTS = """
+    SELECT name FROM (SELECT tableoid, oid, proname FROM pg_proc UNION ALL
+                      SELECT tableoid, oid, relname FROM pg_class) o (class, id, name)
+    JOIN pg_depend ON (classid, objid, deptype) = (class, id, 'e')
+    WHERE (pg_identify_object(class, id, 0)).schema = 'public' AND NOT EXISTS (
+        SELECT FROM pg_depend WHERE (refclassid, refobjid) = ('pg_proc'::regclass, id)
+        AND classid::regclass::text IN ('pg_type', 'pg_operator', 'pg_amproc', 'pg_cast'))
+"""
+
+# The audit trail is left out, because it records refusals.
+REGISTRIES = """
+    SELECT string_agg(format('SELECT count(*), sum(xmin::text::bigint) FROM openhouse.%I', tablename),
+                      ' UNION ALL ')
+    FROM pg_tables WHERE schemaname = 'openhouse' AND tablename NOT LIKE 'audit%'
+"""
+
+
+class Stage:
+    """A server with a scene, which is made afresh whenever a request has changed anything."""
+
+    def __init__(self, server, db):
+        self.server, self.db = server, db
+        db.execute(FOR_ALL)
+        self.tokens = {caller: server.create_token(caller.role) for caller in Caller if caller}
+        self.state_query = db.execute(REGISTRIES).fetchone()[0]
+        self.reset()
+
+    def state(self):
+        return self.db.execute(self.state_query).fetchall()
+
+    def reset(self):
+        self.scene = Scene(self.server, self.db)
+        self.untouched = self.state()
+
+    def routes(self):
+        """As {name of the entry: [path, ...]}."""
+        routes = {}
+        for method, path in self.db.execute("SELECT method, path FROM oh_routes"):
+            short = re.sub("^/v0/", "/v1/", path.removeprefix("/wh/{warehouse}"))
+            routes.setdefault(f"{method} {short}", []).append(path)
+        return routes
+
+    def request(self, caller, method, path, entry):
+        scene = self.scene
+        names = {"prefix": WAREHOUSE, "warehouse": WAREHOUSE, "principal": "other"}
+        names |= {"namespace": entry.namespace, "databaseId": entry.namespace}
+        names |= {"table": "t", "tableId": "t", "view": "v", "viewId": "v"}
+        target = scene.fill(path.format(**names) + (entry.query and f"?{entry.query}"))
+        body = entry.send(scene) if callable(entry.send) else entry.send
+        if isinstance(body, dict):
+            body = scene.fill(json.dumps(body)).encode()
+        return self.server.http.with_token(self.tokens.get(caller)).request(method, target, body)
+
+    def select(self, caller, source):
+        """The rows as text, or None if a privilege is lacking. Nothing is kept."""
+        try:
+            with self.db.transaction(force_rollback=True):
+                self.db.execute(f"SET LOCAL ROLE {caller.role}")
+                query = f"SELECT ROW(r.*)::text FROM {self.scene.fill(source)} r"
+                return "\n".join(row for (row,) in self.db.execute(query))
+        except psycopg.errors.InsufficientPrivilege:
+            return None
+
+    def judge(self, caller, entry, answer):
+        """`answer` is None for a refusal."""
+        if caller >= entry.least:
+            assert answer is not None, f"{caller.name} was refused"
+        if answer is None:
+            return
+        if entry.shows is None:
+            assert caller >= entry.least, f"{caller.name} was not refused"
+        else:
+            shown = self.scene.fill(entry.shows) in answer
+            assert shown == (caller >= entry.least), f"{caller.name} got {answer[:500]!r}"
+
+
+@pytest.fixture(scope="module")
+def stage():
+    with temporary_server({"openhouse.deletion_delay": "1d"}) as server, server.connect() as db:
+        yield Stage(server, db)
+
+
+def test_every_route_has_an_entry(stage):
+    assert set(stage.routes()) == set(ROUTES)
+
+
+def test_every_function_and_view_has_an_entry(stage):
+    assert sorted(name for (name,) in stage.db.execute(SQL_OBJECTS)) == sorted(SQL)
+
+
+@pytest.mark.parametrize("name", ROUTES)
+def test_route(stage, name):
+    entry = ROUTES[name]
+    for path in stage.routes()[name]:
+        for caller in Caller:
+            response = stage.request(caller, name.split()[0], path, entry)
+            changed = stage.state() != stage.untouched
+            try:
+                if caller == Caller.NOBODY and entry.least > caller:
+                    response.expect(401)
+                elif response.status >= 300:
+                    response.expect(403)
+                stage.judge(caller, entry, response.body.decode() if response.status < 300 else None)
+                assert caller >= entry.least or not changed, f"{caller.name} changed something"
+            finally:
+                if changed:
+                    stage.reset()
+
+
+@pytest.mark.parametrize("name", SQL)
+def test_sql(stage, name):
+    """A session always has a role, so there is no trying as nobody."""
+    entry = SQL[name]
+    for caller in list(Caller)[Caller.STRANGER :]:
+        source = name if entry.send is None else f"{name}({entry.send})"
+        stage.judge(caller, entry, stage.select(caller, source))
