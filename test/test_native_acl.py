@@ -122,8 +122,9 @@ def test_bad_requests(native, table, user):
     assert violated(patch(native, table.path, name, operation="grant")) == ["operation"]
     for expiry in (-1, "1", 1.5, 2**63 - 1):
         assert violated(patch(native, table.path, name, **{EXPIRY: expiry})) == [EXPIRY]
-    for properties in ([], {"a": 1}, {"a": "x" * 8192}):
-        assert "properties" in refused(patch(native, table.path, name, properties=properties), 400)
+    for properties in ([], {"a": "x" * 8192}):
+        assert violated(patch(native, table.path, name, properties=properties)) == ["properties"]
+    assert "a string" in refused(patch(native, table.path, name, properties={"a": 1}), 400)
     for principal in ("unknown", "public", name.lower(), "x" * 500):
         assert "is not a role" in refused(patch(native, table.path, principal), 400)
     assert "KING" in refused(patch(native, table.path, name, "KING"), 400)

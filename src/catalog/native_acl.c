@@ -13,7 +13,7 @@
 #include "base/errors.h"
 #include "catalog/native_acl.h"
 #include "catalog/policies.h"
-#include "catalog/table_locks.h"
+#include "catalog/relation_access.h"
 
 #define EVERYONE "*"
 #define ROLE_FOR_EVERYONE "TABLE_VIEWER"
@@ -25,11 +25,16 @@ is_table(Ident ident)
 }
 
 static Securable
+visible(Ident ident)
+{
+	return is_table(ident) ? securable_get(ident, "table")
+						   : namespace_securable(namespace_load(ident));
+}
+
+static Securable
 editable(Ident ident)
 {
-	Securable object = is_table(ident)
-						   ? relation_securable(relation_get(KIND_TABLE, ident, NULL))
-						   : namespace_securable(namespace_load(ident));
+	Securable object = visible(ident);
 
 	require_privilege(PRIV_UPDATE_ACL, object);
 	return object;
@@ -38,9 +43,7 @@ editable(Ident ident)
 List *
 native_acl_list(Ident ident)
 {
-	Securable object = is_table(ident)
-						   ? relation_securable(relation_get(KIND_TABLE, ident, NULL))
-						   : namespace_securable(namespace_load(ident));
+	Securable object = visible(ident);
 	List *grants = grant_list(object);
 	ListCell *cell;
 
@@ -81,7 +84,7 @@ grantee_of(const char *principal)
 static Securable
 shared_table(Ident ident)
 {
-	const CatalogRelation *relation = relation_lock(KIND_TABLE, ident);
+	const CatalogRelation *relation = relation_open(KIND_TABLE, ident, PRIV_UPDATE_ACL);
 
 	if (!policies_share(relation->traits.policies))
 		refuse(OH_INVALID, "table %s is not shared: its policy sharingEnabled is not true",

@@ -11,7 +11,7 @@
 #include "base/errors.h"
 #include "base/json_write.h"
 #include "base/util.h"
-#include "catalog/privileges.h"
+#include "catalog/relation_access.h"
 #include "catalog/table_locks.h"
 #include "catalog/table_store.h"
 
@@ -83,12 +83,10 @@ policies_with(const char *stored, const TableLock *lock)
 static const CatalogRelation *
 store_lock(Ident ident, const TableLock *lock)
 {
-	CatalogRelation *relation;
+	CatalogRelation *relation = relation_open(KIND_TABLE, ident, PRIV_LOCK_ADMIN);
 	TableEdit edit;
 	AuditNote note;
 
-	require_administrator();
-	relation = relation_lock_frozen(KIND_TABLE, ident);
 	if (lock == NULL && stored_state(relation) == NULL)
 		return relation;
 	edit = table_edit_begin(relation);
