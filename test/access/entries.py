@@ -11,7 +11,7 @@ NOBODY, STRANGER, READER, OWNER, ADMIN = Caller
 @dataclass(frozen=True)
 class Entry:
     least: Caller  # the first who succeeds; all before are refused
-    send: object = None  # a body or a function from the scene to one; in SQL, the arguments
+    send: object = None  # JSON, a function from the scene to it, or a form; in SQL, the arguments
     query: str = ""
     namespace: str = "$n"  # in the path
     shows: str | None = None  # in what `least` gets; those before may get an answer without it
@@ -36,6 +36,7 @@ def register(file):
 CHANGE = commit(set_properties(a="b"))
 NEW_TABLE = {"name": "new", "schema": SCHEMA}
 GRANT = {"operation": "GRANT", "role": "TABLE_VIEWER", "principal": "admin"}
+LOGIN = "grant_type=client_credentials&client_id=other&client_secret=$secret"
 UPDATES = """'[{"action": "set-properties", "updates": {"a": "b"}}]'"""
 
 ICEBERG = "/iceberg/v1/{prefix}"
@@ -49,6 +50,7 @@ DV = D + "/views/{viewId}"
 # A native route is named without /wh/{warehouse}, and its entry also serves its twin under /v0.
 ROUTES = {
     "GET /health": Entry(NOBODY),
+    "POST /iceberg/v1/oauth/tokens": Entry(NOBODY, LOGIN),
     "GET /iceberg/v1/config": Entry(STRANGER),
     f"GET {ICEBERG}/namespaces": Entry(READER, shows="$n"),
     f"POST {ICEBERG}/namespaces": Entry(OWNER, {"namespace": ["$n", "new"]}),
@@ -107,6 +109,9 @@ SQL = {
     "oh_levels_of": Entry(STRANGER, "'a'"),
     "oh_routes": Entry(STRANGER, shows="/health"),
     "oh_create_token": Entry(ADMIN, "'other'"),
+    "oh_expire_token": Entry(ADMIN, "$token_id"),
+    "oh_revoke_token": Entry(ADMIN, "$token_id"),
+    "oh_tokens": Entry(ADMIN, shows="$n"),
     "oh_grant": Entry(OWNER, "'TABLE_VIEWER', '$n.t', 'admin'"),
     "oh_revoke": Entry(OWNER, "'TABLE_VIEWER', '$n.t', 'other'"),
     "oh_has_privilege": Entry(READER, "'GET_TABLE_METADATA', '$n.t'", shows="(t)"),

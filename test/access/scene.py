@@ -67,13 +67,15 @@ class Scene:
         )
         db.execute(f"SELECT oh_drop_view('{n}.w')")
         self.view_file, self.view_base = files["w"], files["v"]
+        self.secret = db.execute(f"SELECT oh_create_token('other', '{n}')").fetchone()[0]
+        self.token_id = db.execute("SELECT max(id)::text FROM oh_tokens").fetchone()[0]
         self.views = NativeViews(server.native, n)
         self.table = NativeTable(server.native, n)
         self.new_table = NativeTable(server.native, n, "new")
 
     def fill(self, text):
-        """Puts this scene's names in place of $n, $table_file and $view_file."""
-        for name in ("table_file", "view_file", "n"):
+        """Puts this scene's names in place of $n and the like."""
+        for name in ("table_file", "view_file", "secret", "token_id", "n"):
             text = text.replace(f"${name}", getattr(self, name))
         return text
 

@@ -11,6 +11,8 @@ from access.scene import FOR_ALL, Caller, Scene
 from cluster import WAREHOUSE
 from support.server import temporary_server
 
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+
 # Functions that implement a type, an operator or an index are not called by name.
 SQL_OBJECTS = """
     SELECT name FROM (SELECT tableoid, oid, proname FROM pg_proc UNION ALL
@@ -61,9 +63,11 @@ class Stage:
         names |= {"table": "t", "tableId": "t", "view": "v", "viewId": "v"}
         target = scene.fill(path.format(**names) + (entry.query and f"?{entry.query}"))
         body = entry.send(scene) if callable(entry.send) else entry.send
-        if isinstance(body, dict):
-            body = scene.fill(json.dumps(body)).encode()
-        return self.server.http.with_token(self.tokens.get(caller)).request(method, target, body)
+        is_form = isinstance(body, str)
+        if body is not None:
+            body = scene.fill(body if is_form else json.dumps(body)).encode()
+        client = self.server.http.with_token(self.tokens.get(caller))
+        return client.request(method, target, body, FORM if is_form else None)
 
     def select(self, caller, source):
         """The rows as text, or None if a privilege is lacking. Nothing is kept."""
