@@ -93,7 +93,7 @@ def test_sharing_binds_only_grants_on_this_route(native, table, user, db):
     table.put(table.get(), policies=None).expect(200)
     assert "sharingEnabled" in refused(patch(native, table.path, name), 400)
     refused(patch(client, table.path, name), 403)
-    db.execute("SELECT oh_grant('TABLE_VIEWER', %s, %s)", [table.ident, f'"{name}"'])
+    db.execute("SELECT oh_grant('TABLE_VIEWER', %s, %s)", [table.ident, name])
     client.get(table.path).expect(200)
     patch(native, table.path, name, operation="REVOKE").expect(204)
     refused(client.get(table.path), 403)
@@ -107,9 +107,9 @@ def test_locked_table(native, table, user, db):
     assert "is locked" in refused(patch(native, table.path, name), 400)
 
     grant = "SELECT oh_grant(%s, %s, %s)"
-    db.execute(grant, ["TABLE_VIEWER", table.ident, f'"{name}"'])
+    db.execute(grant, ["TABLE_VIEWER", table.ident, name])
     assert "LOCK_ADMIN" in refused(client.get(table.path), 403)
-    db.execute(grant, ["LOCK_ADMIN", table.ident, f'"{name}"'])
+    db.execute(grant, ["LOCK_ADMIN", table.ident, name])
     client.get(table.path).expect(200)
     patch(native, table.path, name, operation="REVOKE").expect(204)
     client.delete(f"{table.path}/lock").expect(204)

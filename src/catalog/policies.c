@@ -20,7 +20,8 @@
 #define DEFAULT_INTERVAL "1D"
 
 static const char *const known_tags[] = {"PII", "HC"};
-static const char *const carried_if_absent[] = {"retention", "history", "columnTags", "replication"};
+static const char *const carried_if_absent[] = {"retention", "history", "columnTags",
+												"replication"};
 
 static const Json *
 parse_stored(const char *stored)

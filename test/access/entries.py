@@ -51,7 +51,7 @@ DV = D + "/views/{viewId}"
 ROUTES = {
     "GET /health": Entry(NOBODY),
     "POST /iceberg/v1/oauth/tokens": Entry(NOBODY, LOGIN),
-    "GET /iceberg/v1/config": Entry(STRANGER),
+    "GET /iceberg/v1/config": Entry(READER),
     f"GET {ICEBERG}/namespaces": Entry(READER, shows="$n"),
     f"POST {ICEBERG}/namespaces": Entry(OWNER, {"namespace": ["$n", "new"]}),
     f"GET {N}": Entry(READER),
@@ -68,7 +68,9 @@ ROUTES = {
     f"POST {T}/unregister": Entry(OWNER),
     f"POST {N}/register": Entry(OWNER, register("$table_file")),
     f"POST {ICEBERG}/tables/rename": Entry(OWNER, rename("t")),
-    f"POST {ICEBERG}/transactions/commit": Entry(OWNER, {"table-changes": [CHANGE | {"identifier": name("t")}]}),
+    f"POST {ICEBERG}/transactions/commit": Entry(
+        OWNER, {"table-changes": [CHANGE | {"identifier": name("t")}]}
+    ),
     f"GET {N}/views": Entry(READER, shows='"v"'),
     f"POST {N}/views": Entry(OWNER, NEW_TABLE | {"view-version": view_version()}),
     f"GET {V}": Entry(READER),
@@ -165,5 +167,5 @@ SQL = {
     "oh_maintenance": Entry(ADMIN, shows="("),
     "oh_process_deletions": Entry(ADMIN, ""),
     "oh_deletions": Entry(ADMIN, shows="$n.b"),
-    "oh_import_jdbc_catalog": Entry(ADMIN, "'old'", shows="(created"),
+    "oh_import_jdbc_catalog": Entry(ADMIN, "'old'", shows="(imported"),
 }

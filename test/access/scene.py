@@ -25,7 +25,7 @@ class Caller(enum.IntEnum):
 
 FOR_ALL = """
     CREATE ROLE stranger; CREATE ROLE reader; CREATE ROLE owner; CREATE ROLE other;
-    CREATE ROLE admin IN ROLE openhouse_admin;
+    CREATE ROLE admin IN ROLE openhouse_admin, other;
     CREATE FUNCTION hook(json) RETURNS void LANGUAGE sql AS '';
     CREATE FUNCTION new_hook(json) RETURNS void LANGUAGE sql AS '';
     SELECT oh_add_commit_hook('hook');
@@ -84,4 +84,7 @@ class Scene:
 
     def snapshots_update(self):
         table = self.table_update()
-        return {"baseTableVersion": table["baseTableVersion"], "createUpdateTableRequestBody": table}
+        return {
+            "baseTableVersion": table["baseTableVersion"],
+            "createUpdateTableRequestBody": table,
+        }

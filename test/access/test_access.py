@@ -76,8 +76,8 @@ class Stage:
                 self.db.execute(f"SET LOCAL ROLE {caller.role}")
                 query = f"SELECT ROW(r.*)::text FROM {self.scene.fill(source)} r"
                 return "\n".join(row for (row,) in self.db.execute(query))
-        except psycopg.errors.InsufficientPrivilege:
-            return None
+        except (psycopg.errors.InsufficientPrivilege, psycopg.errors.UndefinedObject):
+            return None  # another role's token is said not to exist
 
     def judge(self, caller, entry, answer):
         """`answer` is None for a refusal."""
@@ -118,7 +118,9 @@ def test_route(stage, name):
                     response.expect(401)
                 elif response.status >= 300:
                     response.expect(403)
-                stage.judge(caller, entry, response.body.decode() if response.status < 300 else None)
+                stage.judge(
+                    caller, entry, response.body.decode() if response.status < 300 else None
+                )
                 assert caller >= entry.least or not changed, f"{caller.name} changed something"
             finally:
                 if changed:

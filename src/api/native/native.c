@@ -57,7 +57,8 @@ static const HttpRoute routes[] = {
 	V0_V1("PATCH", DATABASE ACL, native_patch_acl, 204, WRITES, 0, "GRANT"),
 };
 
-static const char *const roots[] = {"/v0/databases", "/v1/databases", "/v2/databases", "/databases", "/wh", NULL};
+static const char *const roots[] = {"/v0/databases", "/v1/databases", "/v2/databases",
+									"/databases",    "/wh",           NULL};
 
 const HttpApi native_api = {
 	.name = "native",
