@@ -1,0 +1,176 @@
+"""Grants over HTTP, between sessions, and through a dump."""
+
+import uuid
+
+import pytest
+
+from cluster import execute, program
+from support.native_tables import NativeTable
+from support.rest import Tables, Views, refused, set_properties, staged_updates
+
+
+class User:
+    """An ordinary role, with its clients."""
+
+    def __init__(self, server, db, namespace):
+        self.db = db
+        self.name = f"user_{uuid.uuid4().hex}"
+        db.execute(f"CREATE ROLE {self.name}")
+        token = server.create_token(self.name)
+        self.rest = server.rest.with_token(token)
+        self.native = server.native.with_token(token)
+        self.tables = Tables(self.rest, namespace)
+        self.views = Views(self.rest, namespace)
+
+    def grant(self, role, ident):
+        self.db.execute("SELECT oh_grant(%s, %s, %s)", [role, ident, self.name])
+
+    def revoke(self, role, ident):
+        self.db.execute("SELECT oh_revoke(%s, %s, %s)", [role, ident, self.name])
+
+
+@pytest.fixture
+def user(server, db, namespace):
+    return User(server, db, namespace)
+
+
+@pytest.fixture
+def tables(rest, namespace):
+    tables = Tables(rest, namespace)
+    tables.create("t").expect()
+    return tables
+
+
+def test_stranger_cannot_tell_what_exists(user, tables):
+    def answers():
+        requests = user.tables.load("T"), user.tables.drop("T"), user.tables.rename("T", "u")
+        return [(response.status, response.body) for response in requests]
+
+    before = answers()
+    tables.drop("t").expect(204)
+    assert answers() == before
+    assert {status for status, _ in before} == {403}
+
+
+def test_grant_on_a_table_opens_its_parents_until_it_is_revoked(user, tables, namespace):
+    paths = "/config", f"/namespaces/{namespace}", tables.path("t")
+    assert [user.rest.get(path).status for path in paths] == [403] * 3
+    user.grant("TABLE_VIEWER", f"{namespace}.t")
+    assert [user.rest.get(path).status for path in paths] == [200] * 3
+    user.revoke("TABLE_VIEWER", f"{namespace}.t")
+    assert [user.rest.get(path).status for path in paths] == [403] * 3
+
+
+def test_visible_parents_follow_a_move(user, tables, db, namespace):
+    other = f"{namespace}_other"
+    user.grant("TABLE_VIEWER", f"{namespace}.t")
+    db.execute("SELECT oh_create_namespace(%s)", [other])
+    db.execute("SELECT oh_rename_table(%s, %s)", [f"{namespace}.t", f"{other}.t"])
+    user.rest.get(f"/namespaces/{namespace}").expect(403)
+    user.rest.get(f"/namespaces/{other}").expect(200)
+
+
+def test_names_that_engines_try_first_are_missing(user, tables, rest, namespace):
+    Views(rest, namespace).create("v").expect()
+    user.grant("TABLE_VIEWER", f"{namespace}.t")
+    user.grant("VIEW_VIEWER", f"{namespace}.v")
+    user.rest.get(f"/namespaces/{namespace}%1Ft/tables/snapshots").expect(404)
+    user.tables.load("v").expect(404)
+    user.views.load("v").expect(200)
+    user.views.commit("v", []).expect(403)
+
+
+def test_transaction_needs_every_table(user, tables, namespace):
+    tables.create("u").expect()
+    user.grant("TABLE_WRITER", f"{namespace}.t")
+    changes = [tables.change(name, [set_properties(a="b")]) for name in "tu"]
+    refused(user.tables.transact(*changes), 403, "ForbiddenException")
+    assert "a" not in tables.load("t").expect()["metadata"]["properties"]
+    user.grant("TABLE_WRITER", f"{namespace}.u")
+    user.tables.transact(*changes).expect(204)
+
+
+def test_creator_stages_commits_and_owns(user, tables, namespace):
+    user.tables.create("u", {"stage-create": True}).expect(403)
+    user.grant("TABLE_CREATOR", namespace)
+    staged = user.tables.create("u", {"stage-create": True}).expect()["metadata"]
+    user.tables.commit("u", staged_updates(staged), [{"type": "assert-create"}]).expect()
+    user.tables.drop("u", "?purgeRequested=true").expect(204)
+    user.tables.load("t").expect(403)
+
+
+def test_replay_does_not_outlast_the_grant(user, tables, namespace):
+    def commit():
+        body = {"requirements": [], "updates": [set_properties(a="b")]}
+        return user.rest.post(tables.path("t"), body, headers=key)
+
+    key = {"Idempotency-Key": str(uuid.uuid4())}
+    user.grant("TABLE_WRITER", f"{namespace}.t")
+    assert commit().expect() == commit().expect()
+    user.revoke("TABLE_WRITER", f"{namespace}.t")
+    assert commit().expect(500)["error"]["type"] == "CommitStateUnknownException"
+
+
+def test_native_database_is_made_only_by_those_who_may(user, namespace):
+    table = NativeTable(user.native, f"{namespace}_new")
+    user.grant("TABLE_CREATOR", "/wh/oh")
+    table.post().expect(403)
+    user.revoke("TABLE_CREATOR", "/wh/oh")
+    user.grant("NAMESPACE_CREATOR", "/wh/oh")
+    table.append(table.create()).expect(200)
+    NativeTable(user.native, namespace).post().expect(403)
+
+
+def test_replica_needs_system_admin(user, native, namespace):
+    properties = {"openhouse.tableUUID": str(uuid.uuid4())}
+    base = NativeTable(native, namespace).create(tableType="REPLICA_TABLE", properties=properties)
+    replica = NativeTable(user.native, namespace)
+    user.grant("OWNER", namespace)
+    replica.put(base, properties={"a": "b"}).expect(403)
+    user.tables.commit("t", [set_properties(a="b")]).expect(403)
+    user.grant("SYSTEM_ADMIN", namespace)
+    replica.put(base, properties={"a": "b"}).expect(200)
+
+
+def test_refusal_does_not_wait_for_the_row(user, tables, server, namespace):
+    with server.connect(autocommit=False) as holder:
+        holder.execute("SELECT oh_drop_table(%s)", [f"{namespace}.t"])
+        holder.execute("SELECT oh_drop_namespace(%s)", [namespace])
+        user.tables.commit("t", []).expect(403)
+        user.tables.create("u").expect(403)
+        user.rest.delete(f"/namespaces/{namespace}").expect(403)
+        holder.rollback()
+
+
+def test_revocation_binds_a_transaction_under_way(user, tables, server, namespace):
+    ask = "SELECT oh_has_privilege('TABLE_VIEWER', %s)", [f"{namespace}.t"]
+    user.grant("TABLE_VIEWER", namespace)
+    with server.connect() as session:
+        session.execute(f"SET ROLE {user.name}; BEGIN ISOLATION LEVEL REPEATABLE READ")
+        assert session.execute(*ask).fetchone() == (True,)
+        user.revoke("TABLE_VIEWER", namespace)
+        assert session.execute(*ask).fetchone() == (False,)
+
+
+def test_dump_carries_grants_but_not_a_dropped_role(start_server):
+    server = start_server()
+    server.psql("""
+        CREATE ROLE ann; CREATE ROLE gone; SELECT oh_create_namespace('sales');
+        SELECT oh_grant('TABLE_CREATOR', 'sales', who) FROM unnest('{ann, gone}'::text[]) who;
+        SELECT oh_grant('VIEW_VIEWER', 'sales', 'public', expires_at => '2999-01-01');
+        SET ROLE ann; SELECT oh_create_table('sales.t', 'id long'); RESET ROLE;
+        DROP ROLE gone; CREATE DATABASE copy;
+    """)
+    grants = "SELECT g::text FROM oh_grants g ORDER BY 1"
+    dump = execute([program("pg_dump")], server.environment())
+    with server.connect() as db:
+        before = db.execute(grants).fetchall()
+
+    # As in another cluster, the roles have other ids.
+    server.psql("DROP ROLE ann; CREATE ROLE gone; CREATE ROLE ann")
+    server.psql(dump, database="copy")
+    with server.connect("copy") as copy:
+        assert copy.execute(grants).fetchall() == before
+        assert copy.execute("SELECT count(*) FROM openhouse.grants").fetchone() == (3,)
+        copy.execute("SET ROLE ann")
+        assert copy.execute("SELECT oh_drop_table('sales.t')").fetchone() == (True,)
