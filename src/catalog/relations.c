@@ -95,32 +95,10 @@ relation_refuse_missing(RelationKind kind, Ident ident)
 	refuse(OH_NO_RELATION, "%s does not exist: %s", kind_name(kind), ident_dotted(ident));
 }
 
-static CatalogRelation *
-get(Statement *purpose, RelationKind kind, Ident ident, Snapshot snapshot)
-{
-	CatalogRelation *relation = find(purpose, warehouse_get(ident.warehouse), ident, snapshot);
-
-	if (relation == NULL || relation->kind != kind)
-		relation_refuse_missing(kind, ident);
-	return relation;
-}
-
 CatalogRelation *
 relation_find(const Warehouse *warehouse, Ident ident, Snapshot snapshot)
 {
 	return find(&for_reading, warehouse, ident, snapshot);
-}
-
-CatalogRelation *
-relation_get(RelationKind kind, Ident ident, Snapshot snapshot)
-{
-	return get(&for_reading, kind, ident, snapshot);
-}
-
-CatalogRelation *
-relation_lock(RelationKind kind, Ident ident)
-{
-	return get(&for_changing, kind, ident, NULL);
 }
 
 CatalogRelation *

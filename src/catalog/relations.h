@@ -77,8 +77,6 @@ extern Securable relation_securable(const CatalogRelation *relation);
 
 /* Of either kind; NULL if there is none.  The snapshot may be NULL. */
 extern CatalogRelation *relation_find(const Warehouse *warehouse, Ident ident, Snapshot snapshot);
-extern CatalogRelation *relation_get(RelationKind kind, Ident ident, Snapshot snapshot);
-extern CatalogRelation *relation_lock(RelationKind kind, Ident ident);
 extern Ident relation_namespace(Ident ident); /* refuses a name that has none */
 extern CatalogRelation *relation_lock_if_there(RelationKind kind, Ident ident);
 extern void relation_check_version(const CatalogRelation *relation, OptionalInt64 expected);
