@@ -131,9 +131,9 @@ def test_bad_arguments(db, read):
         with pytest.raises(psycopg.errors.InvalidParameterValue):
             read(limit)
     db.execute("SET ROLE pg_monitor")
-    for call in ["oh_changes()", "oh_expire_audit()"]:
-        with pytest.raises(psycopg.errors.InsufficientPrivilege):
-            db.execute(f"SELECT {call}")
+    assert db.execute("SELECT events FROM oh_changes()").fetchone() == ([],)
+    with pytest.raises(psycopg.errors.InsufficientPrivilege):
+        db.execute("SELECT oh_expire_audit()")
 
 
 def test_notifications(db, writer):

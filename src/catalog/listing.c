@@ -16,9 +16,9 @@
 
 #define TOP_NAMESPACES "FROM openhouse.namespaces n WHERE parent_id = $2 AND " NAMESPACE_IS_SHOWN
 
-#define RELATIONS "FROM openhouse.relations r WHERE kind = $2 AND namespace_id = $3"
+#define RELATIONS "kind = $2 AND namespace_id = $3"
 #define RELATIONS_BY(order)                                                                        \
-	RELATION_STATEMENTS("SELECT id, ident, metadata_location " RELATIONS,                          \
+	RELATION_STATEMENTS("id, ident, metadata_location", RELATIONS,                                 \
 						"ORDER BY " order " OFFSET $4 LIMIT $5")
 
 static void
@@ -84,7 +84,7 @@ listing_of_relations(RelationKind kind, Ident namespace_ident, Slice slice)
 {
 	static Statement find = {
 		"SELECT id FROM openhouse.namespaces WHERE warehouse = $1 AND key = $2"};
-	static Statement count[] = RELATION_STATEMENTS("SELECT count(*) " RELATIONS, "");
+	static Statement count[] = RELATION_STATEMENTS("count(*)", RELATIONS, "");
 	static Statement rows[][FILTER_METHODS] = {
 		[ORDER_BY_NAME] = RELATIONS_BY("key"),
 		[ORDER_BY_CREATION] = RELATIONS_BY("created_at, key"),

@@ -144,8 +144,7 @@ IdentPage
 relation_list(RelationKind kind, Ident namespace_ident, PageRequest request)
 {
 #define LIST_OF_KIND(kind)                                                                         \
-	RELATION_STATEMENTS("SELECT ident FROM openhouse.relations r "                                 \
-						"WHERE namespace_id = $2 AND kind = '" kind "' AND key > $3",              \
+	RELATION_STATEMENTS("ident", "namespace_id = $2 AND kind = '" kind "' AND key > $3",           \
 						"ORDER BY key LIMIT $4")
 	static Statement tables[] = LIST_OF_KIND("t");
 	static Statement views[] = LIST_OF_KIND("v");

@@ -19,7 +19,7 @@
 #define MAX_SINGLE_LOOKS 100
 
 /* Past this many grants in a namespace, a page is found sooner by walking the namespace. */
-#define MAX_KEYS 1000
+#define MAX_IDS 1000
 
 typedef struct Held
 {
@@ -237,30 +237,29 @@ filter_of_namespaces(int64 parent_id)
 }
 
 static void
-add_key(const Row *row, void *arg)
+add_id(const Row *row, void *arg)
 {
-	List **keys = arg;
+	List **ids = arg;
 
-	if (!row->nulls[0])
-		*keys = lappend(*keys, row_text(row, 0));
+	*ids = lappend(*ids, psprintf(INT64_FORMAT, row_int64(row, 0)));
 }
 
 ListFilter
 filter_of_relations(RelationKind kind, int64 namespace_id)
 {
 	static Statement granted = {
-		"SELECT (SELECT key FROM openhouse.relations WHERE id = g.object_id) "
+		"SELECT object_id "
 		"FROM (SELECT ancestors || id FROM openhouse.namespaces WHERE id = $2) n (lineage), "
 		"LATERAL (SELECT object_id FROM openhouse.live_grants WHERE grantee = ANY ($1) "
 		"AND lineage > n.lineage AND lineage < n.lineage || NULL::bigint LIMIT $3) g"};
-	List *keys = NIL;
+	List *ids = NIL;
 	QueryArg roles;
 
 	if ((held_within(namespace_id) & (kind == KIND_TABLE ? PRIV_ALL : PRIV_LIST_VIEW)) != 0)
 		return everything;
 	roles = arg_caller_roles();
-	if (query_latest_visit(&granted, ARGS(roles, arg_int64(namespace_id), arg_int64(MAX_KEYS + 1)),
-						   add_key, &keys) > MAX_KEYS)
+	if (query_latest_visit(&granted, ARGS(roles, arg_int64(namespace_id), arg_int64(MAX_IDS + 1)),
+						   add_id, &ids) > MAX_IDS)
 		return (ListFilter){FILTER_EACH_ROW, roles};
-	return (ListFilter){FILTER_BY_KEYS, arg_texts(keys)};
+	return (ListFilter){FILTER_BY_IDS, arg_texts(ids)};
 }

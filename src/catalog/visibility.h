@@ -37,7 +37,7 @@ extern bool sight_shows_event(Sight *sight, const EventFacts *event);
 typedef enum FilterMethod
 {
 	FILTER_EACH_ROW, /* the argument is the caller's roles, or null to show everything */
-	FILTER_BY_KEYS,  /* it is the keys of the few that are shown */
+	FILTER_BY_IDS,   /* it is the ids of the few that are shown */
 	FILTER_METHODS
 } FilterMethod;
 
@@ -51,14 +51,19 @@ typedef struct ListFilter
 	"($1 IS NULL OR (SELECT true FROM openhouse.live_grants g "                                    \
 	"WHERE g.grantee = ANY ($1) AND " condition " LIMIT 1))"
 
-/* For a statement that calls the namespaces n, or the relations r. */
+/* For a statement that calls the namespaces n. */
 #define NAMESPACE_IS_SHOWN                                                                         \
 	IF_GRANTED("g.lineage >= n.ancestors || n.id "                                                 \
 			   "AND g.lineage < n.ancestors || n.id || NULL::bigint")
-#define RELATION_STATEMENTS(before, after)                                                         \
+
+/* OFFSET 0 keeps the planner from walking the whole namespace for the sake of its order. */
+#define RELATION_STATEMENTS(columns, condition, ending)                                            \
 	{                                                                                              \
-		[FILTER_EACH_ROW] = {before " AND " IF_GRANTED("g.object_id = r.id") " " after},           \
-		[FILTER_BY_KEYS] = {before " AND r.key = ANY ($1) " after},                                \
+		[FILTER_EACH_ROW] = {"SELECT " columns " FROM openhouse.relations r WHERE " condition      \
+							 " AND " IF_GRANTED("g.object_id = r.id") " " ending},                 \
+		[FILTER_BY_IDS] = {"SELECT " columns " FROM (SELECT * FROM openhouse.relations "           \
+						   "WHERE id = ANY ($1::bigint[]) OFFSET 0) r WHERE " condition            \
+						   " " ending},                                                            \
 	}
 
 extern ListFilter filter_of_namespaces(int64 parent_id);
