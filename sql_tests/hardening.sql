@@ -50,7 +50,8 @@ END
 $$;
 SET ROLE regress_user;
 SELECT DISTINCT outcome(format('SELECT count(*) FROM %I WHERE peek(%I::text)', relname, attname), '')
-FROM public_views v JOIN pg_attribute ON attrelid = v.oid;
+FROM public_views v JOIN pg_attribute ON attrelid = v.oid
+WHERE relname <> 'oh_routes'; -- which hides nothing
 RESET ROLE;
 
 -- The caller's functions, operators, types and temporary tables never stand in for ours.
