@@ -155,7 +155,7 @@ SQL = {
     "oh_drop_read_bridge_rule": Entry(ADMIN, "'$n', 'x'"),
     "oh_read_bridge_rules": Entry(ADMIN, shows="$n"),
     "oh_read_bridge_config": Entry(READER, "'$n.t'"),
-    "oh_read_bridge_apply": Entry(READER, "oh_load_table('$n.t'), '{}'"),
+    "oh_read_bridge_apply": Entry(STRANGER, "'{}', '{}'"),
     "oh_audit": Entry(READER, shows="$n.t"),
     "oh_changes": Entry(READER, "", shows="scene_"),
     "oh_expire_audit": Entry(ADMIN, ""),

@@ -43,7 +43,8 @@ FOR_EACH = """
     SELECT oh_grant('OWNER', '{n}', 'owner'), oh_grant('TABLE_VIEWER', '{n}', 'reader'),
            oh_grant('VIEW_VIEWER', '{n}', 'reader'), oh_grant('TABLE_VIEWER', '{n}', 'other');
     SELECT oh_create_table(name, '{schema}') FROM unnest('{{{n}.t,{n}.a,{n}.b}}'::oh_ident[]) name;
-    SELECT oh_create_view(name, '{schema}', 'SELECT 1') FROM unnest('{{{n}.v,{n}.w}}'::oh_ident[]) name;
+    SELECT oh_create_view(name, '{schema}', 'SELECT 1')
+    FROM unnest('{{{n}.v,{n}.w}}'::oh_ident[]) name;
     SELECT oh_commit('{n}.t', '{append}'), oh_set_policies('{n}.t', '{{"sharingEnabled": true}}');
     SELECT oh_set_column_default('{n}.t', 'id', '1'), oh_grant('TABLE_VIEWER', '{n}.t', 'other');
     SELECT oh_drop_table('{n}.b', purge => true), oh_add_read_bridge_rule('{n}', 'x');

@@ -25,8 +25,8 @@ SQL_OBJECTS = """
 
 # The audit trail is left out, because it records refusals.
 REGISTRIES = """
-    SELECT string_agg(format('SELECT count(*), sum(xmin::text::bigint) FROM openhouse.%I', tablename),
-                      ' UNION ALL ')
+    SELECT string_agg(format('SELECT count(*), sum(xmin::text::bigint) FROM openhouse.%I',
+                             tablename), ' UNION ALL ')
     FROM pg_tables WHERE schemaname = 'openhouse' AND tablename NOT LIKE 'audit%'
 """
 
