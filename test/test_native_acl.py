@@ -15,7 +15,8 @@ EXPIRY = "expirationEpochTimeSeconds"
 def table(native, namespace):
     table = NativeTable(native, namespace)
     table.create(policies={"sharingEnabled": True})
-    return table
+    yield table
+    native.delete(table.path)  # other tests' strangers must not inherit a grant to everyone
 
 
 @pytest.fixture
