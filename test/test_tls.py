@@ -64,13 +64,31 @@ def test_stalled_handshake_is_cut_and_not_polled_meanwhile(secure):
         with open(f"/proc/{front}/stat") as stat:
             return sum(map(int, stat.read().rsplit(")")[-1].split()[11:13]))
 
-    with dial(server) as stalled:
+    # A request under way must not bring the polling back.
+    with dial(server) as stalled, contextlib.closing(tls.connect(server, certificate)) as slow:
+        slow.connect()
+        slow.send(b"GET /health HTTP/1.1\r\n")
         stalled.sendall(b"\x16\x03\x01\x02\x00\x01")
         assert tls.serves(server, certificate)
         before = cpu_ticks()
         while stalled.recv(100):
             pass
         assert cpu_ticks() - before < 20
+
+
+def test_handshakes_that_pause_or_give_up(secure):
+    server, certificate = secure
+    workers = server.worker_pids()["openhouse front"]
+    context = ssl.create_default_context(cafile=certificate)
+    with dial(server) as late:
+        for opening in [b"", b"\x16", b"\x16\x03\x01\x02\x00\x01", b"junk" * 9] * 25:
+            with dial(server) as quitter:
+                quitter.sendall(opening)
+        assert tls.serves(server, certificate)
+        with context.wrap_socket(late, server_hostname=LOOPBACK) as client:
+            client.sendall(b"GET /health HTTP/1.1\r\nHost: x\r\n\r\n")
+            assert client.recv(100).startswith(b"HTTP/1.1 200")
+    assert server.worker_pids()["openhouse front"] == workers
 
 
 def test_bad_files_and_reloads(start_server):

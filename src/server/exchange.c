@@ -14,6 +14,7 @@
 
 #include "base/errors.h"
 #include "server/exchange.h"
+#include "server/handshakes.h"
 #include "server/headers.h"
 #include "server/pool.h"
 #include "server/router.h"
@@ -31,8 +32,6 @@
  * client without a token can make us hold.
  */
 #define SMALL_BODY_BYTES (64 * 1024)
-
-#define HANDSHAKE_POLL_MS 2
 
 #if MHD_VERSION < 0x00097002
 typedef int MhdResult;
@@ -62,7 +61,6 @@ typedef struct RawHeader
 } RawHeader;
 
 static struct MHD_Daemon *http_daemon;
-static int exchange_count;
 
 /* Held for all bodies, of requests and of responses. */
 static size_t buffered_bytes;
@@ -315,7 +313,6 @@ on_target(void *unused, const char *target, struct MHD_Connection *handle)
 	Connection *connection =
 		MHD_get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 
-	exchange_count++;
 	exchange->context = context;
 	exchange->handle = handle;
 	exchange->connection = connection;
@@ -343,7 +340,6 @@ on_completed(void *unused, struct MHD_Connection *handle, void **state,
 	exchange->connection->deadline = after_ms(server_settings.idle_timeout);
 	set_charge(exchange, 0);
 	MemoryContextDelete(exchange->context);
-	exchange_count--;
 	*state = NULL;
 }
 
@@ -359,9 +355,13 @@ on_connection(void *unused, struct MHD_Connection *handle, void **state,
 		*state = connection_opened(
 			socket,
 			MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
+		handshake_watch(handle);
 	}
 	else
+	{
+		handshake_forget(handle);
 		connection_closed(*state);
+	}
 }
 
 /* By default libmicrohttpd calls abort(), which would restart every session of the database. */
@@ -406,16 +406,13 @@ exchanges_run(void)
 	 * error that our callbacks don't catch, such as a lack of memory, ends this worker cleanly.
 	 */
 	PG_exception_stack = NULL;
+	handshakes_resume();
 	if (MHD_run(http_daemon) != MHD_YES)
 		elog(FATAL, "libmicrohttpd could not poll its sockets");
+	handshakes_suspend();
 	PG_exception_stack = outer_handler;
 
 	if (MHD_get_timeout(http_daemon, &timeout) != MHD_YES || timeout != 0)
 		return WORKER_TICK_MS;
-
-	/*
-	 * libmicrohttpd claims to have work for as long as a TLS handshake waits for its client.  With
-	 * no request under way, that is not worth spinning for: new input wakes us anyway.
-	 */
-	return tls_enabled() && exchange_count == 0 ? HANDSHAKE_POLL_MS : 0;
+	return 0;
 }

@@ -23,6 +23,7 @@
 
 #include "server/exchange.h"
 #include "server/front.h"
+#include "server/handshakes.h"
 #include "server/oidc_keys.h"
 #include "server/pool.h"
 #include "server/server.h"
@@ -32,6 +33,8 @@
 
 /* Every client waits while the front worker does.  A read that meets a lock goes to the pool. */
 #define FRONT_LOCK_TIMEOUT_MS 1
+
+#define WAIT_EVENTS 4
 
 /* What one front worker leaves for the next, and shows to other workers. */
 typedef struct FrontShared
@@ -167,14 +170,15 @@ static WaitEventSet *
 create_wait_set(pgsocket sockets)
 {
 #if PG_VERSION_NUM >= 170000
-	WaitEventSet *events = CreateWaitEventSet(NULL, 3);
+	WaitEventSet *events = CreateWaitEventSet(NULL, WAIT_EVENTS);
 #else
-	WaitEventSet *events = CreateWaitEventSet(TopMemoryContext, 3);
+	WaitEventSet *events = CreateWaitEventSet(TopMemoryContext, WAIT_EVENTS);
 #endif
 
 	AddWaitEventToSet(events, WL_LATCH_SET, PGINVALID_SOCKET, MyLatch, NULL);
 	AddWaitEventToSet(events, WL_EXIT_ON_PM_DEATH, PGINVALID_SOCKET, NULL, NULL);
 	AddWaitEventToSet(events, WL_SOCKET_READABLE, sockets, NULL, NULL);
+	AddWaitEventToSet(events, WL_SOCKET_READABLE, handshakes_start(), NULL, NULL);
 	return events;
 }
 
@@ -213,7 +217,7 @@ openhouse_front_main(Datum argument)
 
 	for (;;)
 	{
-		WaitEvent occurred[3];
+		WaitEvent occurred[WAIT_EVENTS];
 
 		if (GetCurrentTimestamp() >= next_tick)
 		{
