@@ -116,6 +116,14 @@ def test_valid_tokens(site, keys, proxy):
     assert proxy.requests == []
 
 
+def test_exchange_points_to_the_provider(site):
+    form = (
+        f"grant_type=urn:ietf:params:oauth:grant-type:token-exchange&subject_token={site.token()}"
+    )
+    reply = site.server.rest.post("/oauth/tokens", form.encode()).expect(400)
+    assert "oauth2-server-uri" in reply["error_description"]
+
+
 def test_wrong_claims(site):
     now = int(time.time())
     for claims, cause in [

@@ -15,6 +15,7 @@
 #include "base/errors.h"
 #include "base/json_write.h"
 #include "catalog/token_login.h"
+#include "server/oidc.h"
 
 #define TOKENS_PATH "/iceberg/v1/oauth/tokens"
 #define BASIC "Basic "
@@ -158,6 +159,9 @@ exchange_token(const StrMap *form, Client client, HttpResponse *response)
 
 	if (text == NULL)
 		refuse(OH_INVALID, "subject_token is required");
+	if (oidc_recognizes(text))
+		refuse(OH_INVALID, "an OIDC provider's token cannot be exchanged here: send it as the "
+						   "bearer token, and set oauth2-server-uri to the provider to renew it");
 	if (strmap_get(form, "actor_token") != NULL)
 		refuse(OH_INVALID, "acting for another (actor_token) is not supported");
 
