@@ -124,6 +124,15 @@ def test_access_tokens_die_with_their_credential(server, db, client, ending):
     exchange(server, token).expect(400)
 
 
+def test_only_dropped_roles_tokens_are_deleted(start_server):
+    server = start_server()
+    server.psql("CREATE ROLE gone; SELECT oh_create_token('gone'); CREATE ROLE kept")
+    server.psql("SELECT oh_create_token('kept'); DROP ROLE gone")
+    server.restart()  # Every job runs at start-up.
+    roles = "SELECT string_agg(role::text, ',') FROM openhouse.tokens WHERE role <> 10"
+    wait_for(lambda: server.psql(roles) == "kept", "the deletion")
+
+
 def test_renewal_stops_at_the_credentials_expiry(server):
     secret = server.psql("SELECT oh_create_token('postgres', NULL, now() + '10 min')")
     assert exchange(server, access_token(server, secret)).expect()["expires_in"] <= 600
