@@ -47,10 +47,13 @@ def test_duckdb(secure, tmp_path):
     server, uri, certificate, secret = secure
     with support.duckdb.start(tmp_path) as duckdb:
         duckdb.execute(f"SET ca_cert_file = '{certificate}'")
-        options = {"ENDPOINT": uri, "TOKEN": None, "CLIENT_ID": "etl", "CLIENT_SECRET": secret}
+        # Given as options of ATTACH instead, these are used once and never for a renewal.
+        duckdb.execute(f"""
+            CREATE SECRET login (TYPE iceberg, CLIENT_ID 'etl', CLIENT_SECRET '{secret}',
+                                 OAUTH2_SERVER_URI '{uri}/v1/oauth/tokens')""")
+        options = {"ENDPOINT": uri, "TOKEN": None, "SECRET": "login"}
         support.duckdb.attach(duckdb, server, options=options)
-        duckdb.execute("CREATE SCHEMA oh.duckdb")
-    assert server.psql("SELECT actor FROM oh_audit WHERE ident = 'duckdb'") == "etl"
+        works_past_expiry(server, "duckdb", lambda name: duckdb.execute(f"CREATE SCHEMA oh.{name}"))
 
 
 def test_spark(secure, spark, tmp_path):
