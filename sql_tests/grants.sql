@@ -98,7 +98,7 @@ FROM (VALUES ('SELECT oh_register_table(''lab.x'', $1)', :'file'),
               :'lake' || '/hr')) AS attempt (query, place);
 SELECT version FROM oh_create_table('lab.x', 'id long', location => :'lake' || '/lab/x');
 
--- Two names with one folder: both teams can create, and the area stays the first one's.
+-- Names that are alike have folders of their own.
 SELECT oh_create_namespace('"a b"');
 RESET ROLE;
 SELECT oh_create_namespace('a_b'), oh_grant('TABLE_CREATOR', 'a_b', 'regress_bob');

@@ -6,7 +6,7 @@ import pytest
 
 from cluster import execute, program
 from support.native_tables import NativeTable
-from support.rest import Tables, Views, refused, set_properties, staged_updates
+from support.rest import SCHEMA, Tables, Views, refused, set_properties, staged_updates
 
 
 class User:
@@ -174,3 +174,36 @@ def test_dump_carries_grants_but_not_a_dropped_role(start_server):
         assert copy.execute("SELECT count(*) FROM openhouse.grants").fetchone() == (3,)
         copy.execute("SET ROLE ann")
         assert copy.execute("SELECT oh_drop_table('sales.t')").fetchone() == (True,)
+
+
+def create_namespace(rest, *levels, **properties):
+    return rest.post("/namespaces", {"namespace": levels, "properties": properties})
+
+
+def location_of(response):
+    return response.expect()["properties"]["location"]
+
+
+def test_no_two_namespaces_have_one_default_folder(rest, namespace):
+    names = [["a b"], ["a_b"], ["a/b"], ["x" * 48], ["x" * 49], ["x" * 50]]
+    names += [list(levels) for levels in ("pqr", "pqrs", "pqrt", "pqrsu", "pqrtu")]
+    folders = {location_of(create_namespace(rest, namespace, *name)) for name in names}
+    assert len(folders) == len(names)
+
+
+def test_a_name_does_not_reach_a_chosen_folder(rest, user, namespace):
+    top = location_of(rest.get(f"/namespaces/{namespace}"))
+    create_namespace(rest, namespace, "hr", location=f"{top}/people").expect()
+    create_namespace(rest, namespace, "pay", location=f"{top}/lab/t-pay").expect()
+    user.grant("NAMESPACE_CREATOR", namespace)
+    create_namespace(user.rest, namespace, "people").expect(403)
+
+    create_namespace(user.rest, namespace, "lab").expect()
+    lab = Tables(user.rest, f"{namespace}%1Flab")
+    body = {"name": "t", "schema": SCHEMA, "location": f"{top}/lab/t-pay/x"}
+    user.rest.post(f"/namespaces/{namespace}%1Flab/tables", body).expect(403)
+    lab.create("t").expect()
+
+    create_namespace(user.rest, namespace, "people", location=f"{top}/lab/mine").expect()
+    path = f"/namespaces/{namespace}%1Fpeople/properties"
+    user.rest.post(path, {"removals": ["location"]}).expect(403)

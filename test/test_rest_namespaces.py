@@ -118,7 +118,7 @@ def test_missing_namespace(rest, method, path, body):
 
 def test_location_is_where_new_tables_go(rest, catalog, namespace):
     default = create(rest, namespace, "a b").expect()["properties"]["location"]
-    assert default.endswith(f"/{namespace}/a_b")
+    assert default.endswith(f"/{namespace}/a_b.c8687a08aa5d6ed2")
     chosen = f"{default}-chosen"
     assert create(rest, namespace, "c", location=chosen).expect()["properties"] == {
         "location": chosen

@@ -2,6 +2,8 @@
 
 import pytest
 
+from support.rest import Views
+
 
 @pytest.fixture
 def token(server, db, namespace):
@@ -67,3 +69,26 @@ def test_a_grant_makes_its_parents_listable(db, rest, native, namespace, token):
     assert children["namespaces"] == [[namespace, "a"]]
     assert rest.get(f"/namespaces/{namespace}/tables").expect(200)["identifiers"] == []
     assert [d["databaseId"] for d in native.get("/databases").expect(200)["results"]] == [namespace]
+
+
+def test_namespace_privileges_show_no_tables(db, rest, http, namespace, token):
+    make_tables(db, namespace, 1)
+    db.execute(f"SELECT oh_grant('NAMESPACE_CREATOR', '{namespace}', '{namespace}')")
+    listed = rest.with_token(token).get(f"/namespaces/{namespace}/tables").expect(200)
+    assert listed["identifiers"] == []
+    page = http.with_token(token).post(f"/v2/databases/{namespace}/tables/search").expect(200)
+    assert page["pageResults"]["content"] == []
+
+
+def test_lists_of_views(db, rest, namespace, token):
+    for name in "a", "b":
+        Views(rest, namespace).create(name).expect()
+
+    def names():
+        body = rest.with_token(token).get(f"/namespaces/{namespace}/views").expect(200)
+        return [ident["name"] for ident in body["identifiers"]]
+
+    grant(db, "VIEW_VIEWER", namespace, ["b"])
+    assert names() == ["b"]
+    db.execute(f"SELECT oh_grant('LIST_VIEW', '{namespace}', '{namespace}')")
+    assert names() == ["a", "b"]

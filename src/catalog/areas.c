@@ -46,6 +46,27 @@ area_check_namespace(const Warehouse *warehouse, const char *location)
 }
 
 static bool
+is_at_or_above(Ident area, Ident ident)
+{
+	while (list_length(ident.levels) > list_length(area.levels))
+		ident = ident_parent(ident);
+	return strcmp(ident_key(area), ident_key(ident)) == 0;
+}
+
+/* A name is a way to choose a location: its default folder may be one that another has chosen. */
+void
+area_check_default(const Namespace *namespace)
+{
+	const char *location;
+
+	if (is_administrator() || strmap_get(namespace->properties, NAMESPACE_LOCATION) != NULL)
+		return;
+	location = namespace_location(namespace);
+	if (!is_at_or_above(area_of(namespace->warehouse, place_of(location)).ident, namespace->ident))
+		area_check_namespace(namespace->warehouse, location);
+}
+
+static bool
 is_in_own_place(const CatalogRelation *relation, const char *place)
 {
 	static Statement stored = {
@@ -57,7 +78,7 @@ is_in_own_place(const CatalogRelation *relation, const char *place)
 		   query_run(&stored, ARGS(arg_int64(relation->id), arg_text(place))) > 0;
 }
 
-/* Different names can have one folder, so a default location may lie in another's area. */
+/* Namespaces can be given one location.  That opens no area further in to the newer one. */
 static bool
 is_default_for_new(const CatalogRelation *relation, const char *place)
 {
@@ -68,7 +89,9 @@ is_default_for_new(const CatalogRelation *relation, const char *place)
 		return false;
 	parent = namespace_get(relation->warehouse, ident_parent(relation->ident));
 	folder = location_canonical(namespace_folder(parent, ident_name(relation->ident)));
-	return starts_with(place, psprintf("%s-", folder));
+	return starts_with(place, psprintf("%s-", folder)) &&
+		   area_of(relation->warehouse, place).id ==
+			   area_of(relation->warehouse, place_of(namespace_location(parent))).id;
 }
 
 void

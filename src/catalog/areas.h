@@ -12,6 +12,7 @@
 #include "catalog/relations.h"
 
 extern void area_check_namespace(const Warehouse *warehouse, const char *location);
+extern void area_check_default(const Namespace *namespace);
 
 /* For a table's or view's location, a folder that it is to write in, or a file to register. */
 extern void area_check_relation(const CatalogRelation *relation, const char *location);

@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include "utils/builtins.h"
+
 #include "base/errors.h"
 #include "catalog/places.h"
 #include "catalog/areas.h"
@@ -15,8 +17,9 @@
 #include "catalog/namespaces.h"
 #include "catalog/visibility.h"
 
-/* Names in a default location are there for people.  The UUID is what makes it unique. */
+/* Names in a default location are there for people.  A hash or a UUID makes it unique. */
 #define FOLDER_NAME_BYTES 48
+#define FOLDER_HASH_BYTES 8
 #define FOLDER_LEVELS 4
 
 #define SELECT_NAMESPACE                                                                           \
@@ -156,6 +159,36 @@ append_folder(StringInfo path, const char *name)
 		appendStringInfoChar(path, is_safe_in_path(name[i]) ? name[i] : '_');
 }
 
+/* No plain name has a dot in its folder, and the hash is too strong to find a name to match. */
+static void
+append_hash(StringInfo path, const char *text)
+{
+	Datum hash = DirectFunctionCall1(sha256_bytea, CStringGetTextDatum(text));
+	char hex[FOLDER_HASH_BYTES * 2 + 1] = {0};
+
+	hex_encode(VARDATA_ANY(DatumGetByteaPP(hash)), FOLDER_HASH_BYTES, hex);
+	appendStringInfo(path, ".%s", hex);
+}
+
+/* Rights to files go by folder, so no two namespaces may have the same one by default. */
+static void
+append_namespace_folders(StringInfo path, Ident ident)
+{
+	for (int i = 0; i < Min(list_length(ident.levels), FOLDER_LEVELS); i++)
+	{
+		const char *name = list_nth(ident.levels, i);
+
+		append_folder(path, name);
+		if (strcmp(strrchr(path->data, '/') + 1, name) != 0)
+			append_hash(path, name);
+	}
+	if (list_length(ident.levels) > FOLDER_LEVELS)
+	{
+		append_folder(path, ident_name(ident));
+		append_hash(path, ident_key(ident));
+	}
+}
+
 char *
 namespace_location(const Namespace *namespace)
 {
@@ -166,8 +199,7 @@ namespace_location(const Namespace *namespace)
 		return pstrdup(chosen);
 	path = makeStringInfo();
 	appendStringInfoString(path, namespace->warehouse->location);
-	for (int i = 0; i < Min(list_length(namespace->ident.levels), FOLDER_LEVELS); i++)
-		append_folder(path, list_nth(namespace->ident.levels, i));
+	append_namespace_folders(path, namespace->ident);
 	return path->data;
 }
 
@@ -211,14 +243,17 @@ insert(const Warehouse *warehouse, const Namespace *parent, const char *name,
 		"(SELECT ancestors FROM openhouse.namespaces WHERE id = $2) || $2) "
 		"ON CONFLICT DO NOTHING RETURNING id, ident, properties, parent_id"};
 	Ident ident = ident_child(parent ? parent->ident : ident_make(warehouse->name, NIL), name);
-	Row *row = audited_change(
+	Namespace draft = {.warehouse = warehouse, .ident = ident, .properties = strmap_copy(properties)};
+	const Row *row;
+	Namespace *namespace;
+
+	area_check_default(&draft);
+	row = audited_change(
 		AUDIT_AS("CREATE"), &insert,
 		ARGS(arg_text(warehouse->name), arg_int64(parent ? parent->id : warehouse->id),
 			 arg_text(ident_key(ident)), arg_ident(ident), arg_json(strmap_text(properties)),
-			 arg_place(&(Namespace){
-				 .warehouse = warehouse, .ident = ident, .properties = strmap_copy(properties)})));
-	Namespace *namespace = namespace_from_row(warehouse, row);
-
+			 arg_place(&draft)));
+	namespace = namespace_from_row(warehouse, row);
 	if (namespace != NULL)
 		grants_own(namespace_securable(namespace));
 	return namespace;
@@ -332,6 +367,8 @@ namespace_update(Ident ident, const StrMap *updates, const List *removals)
 	PropertyChanges changes = change_properties(namespace->properties, updates, removals);
 
 	check_properties(namespace->warehouse, updates, old_location);
+	if (strcmp(namespace_location(namespace), old_location) != 0)
+		area_check_default(namespace);
 	if (changes.updated != NIL || changes.removed != NIL)
 		audited_change(AUDIT_AS("UPDATE"), &update,
 					   ARGS(arg_int64(namespace->id), arg_json(strmap_text(namespace->properties)),

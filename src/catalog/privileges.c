@@ -219,7 +219,7 @@ is_visible(Securable object)
 		"AND lineage > " LINEAGE_SQL " AND lineage < " LINEAGE_SQL " || NULL::bigint LIMIT 1"};
 
 	if (object.kind == SECURABLE_TABLE || object.kind == SECURABLE_VIEW)
-		return (privileges_held(object) & ~PRIV_NAMESPACES) != 0;
+		return (privileges_held(object) & PRIV_SEEING_RELATIONS) != 0;
 	return is_administrator() ||
 		   query_latest_row(&any_grant, ARGS(arg_int64(object.id), arg_int64(object.parent_id),
 											 arg_caller_roles())) != NULL;

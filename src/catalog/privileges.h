@@ -37,6 +37,9 @@ enum
 /* Those who hold only these may know of namespaces, but not of the tables and views in them. */
 #define PRIV_NAMESPACES (PRIV_CREATE_NAMESPACE | PRIV_UPDATE_NAMESPACE | PRIV_DELETE_NAMESPACE)
 
+/* Any one of these lets its holder know of a table or view. */
+#define PRIV_SEEING_RELATIONS (PRIV_ALL & ~PRIV_NAMESPACES)
+
 typedef int32 Privileges;
 
 /* What can be granted: a bundle of privileges, or a single one under its own name. */

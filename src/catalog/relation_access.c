@@ -30,7 +30,7 @@ may_miss(const Warehouse *warehouse, Ident ident)
 
 	if (list_length(nearest.ident.levels) < list_length(parent.levels))
 		return held != 0 || knows_relation(warehouse, parent);
-	return (held & ~PRIV_NAMESPACES) != 0 || knows_relation(warehouse, ident);
+	return (held & PRIV_SEEING_RELATIONS) != 0 || knows_relation(warehouse, ident);
 }
 
 /* Returns the relation, or NULL if there is none of that kind. */
@@ -47,7 +47,7 @@ checked(CatalogRelation *relation, RelationKind kind, Ident ident, Privileges ne
 		return NULL;
 	}
 	held = privileges_held(relation_securable(relation));
-	if ((held & ~PRIV_NAMESPACES) != 0 && relation->traits.is_replica &&
+	if ((held & PRIV_SEEING_RELATIONS) != 0 && relation->traits.is_replica &&
 		(needed & PRIV_UPDATE_TABLE_METADATA) != 0)
 		needed = (needed & ~PRIV_UPDATE_TABLE_METADATA) | PRIV_SYSTEM_ADMIN;
 	if ((needed & ~held) != 0)

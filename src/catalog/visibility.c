@@ -252,10 +252,11 @@ filter_of_relations(RelationKind kind, int64 namespace_id)
 		"FROM (SELECT ancestors || id FROM openhouse.namespaces WHERE id = $2) n (lineage), "
 		"LATERAL (SELECT object_id FROM openhouse.live_grants WHERE grantee = ANY ($1) "
 		"AND lineage > n.lineage AND lineage < n.lineage || NULL::bigint LIMIT $3) g"};
+	Privileges shows_all = kind == KIND_TABLE ? PRIV_SEEING_RELATIONS : PRIV_LIST_VIEW;
 	List *ids = NIL;
 	QueryArg roles;
 
-	if ((held_within(namespace_id) & (kind == KIND_TABLE ? PRIV_ALL : PRIV_LIST_VIEW)) != 0)
+	if ((held_within(namespace_id) & shows_all) != 0)
 		return everything;
 	roles = arg_caller_roles();
 	if (query_latest_visit(&granted, ARGS(roles, arg_int64(namespace_id), arg_int64(MAX_IDS + 1)),
