@@ -1,5 +1,6 @@
 """Grants over HTTP, between sessions, and through a dump."""
 
+import time
 import uuid
 
 import pytest
@@ -207,3 +208,32 @@ def test_a_name_does_not_reach_a_chosen_folder(rest, user, namespace):
     create_namespace(user.rest, namespace, "people", location=f"{top}/lab/mine").expect()
     path = f"/namespaces/{namespace}%1Fpeople/properties"
     user.rest.post(path, {"removals": ["location"]}).expect(403)
+
+
+def test_a_role_sees_its_own_refusals(server, db, user, tables, namespace):
+    def refusals_shown():
+        with db.transaction():
+            db.execute(f"SET LOCAL ROLE {user.name}")
+            return db.execute("SELECT actor, http_status FROM oh_audit").fetchall()
+
+    User(server, db, namespace).tables.drop("t").expect(403)
+    user.tables.drop("t").expect(403)
+    assert refusals_shown() == [(user.name, 403)]
+    db.execute(f"DROP ROLE {user.name}; CREATE ROLE {user.name}")
+    assert refusals_shown() == []
+
+
+def test_snapshots_and_refs_of_granted_tables_only(db, user, tables, namespace):
+    tables.create("u").expect()
+    snapshot = {"snapshot-id": 1, "sequence-number": 1, "manifest-list": "m.avro"}
+    snapshot |= {"timestamp-ms": int(time.time() * 1000), "summary": {"operation": "append"}}
+    ref = {"action": "set-snapshot-ref", "ref-name": "main", "type": "branch", "snapshot-id": 1}
+    body = {"requirements": [], "updates": [{"action": "add-snapshot", "snapshot": snapshot}, ref]}
+    for name in "t", "u":
+        user.grant("TABLE_WRITER", f"{namespace}.{name}")
+        user.rest.post(f"/namespaces/{namespace}/tables/{name}", body).expect()
+    user.revoke("TABLE_WRITER", f"{namespace}.u")
+    with db.transaction():
+        db.execute(f"SET LOCAL ROLE {user.name}")
+        for view in "oh_snapshots", "oh_refs":
+            assert db.execute(f"SELECT ident::text FROM {view}").fetchall() == [(f"{namespace}.t",)]

@@ -5,6 +5,7 @@ CREATE TABLE openhouse.audit (
     object_id bigint,
     version bigint,
     snapshot_id bigint,
+    refused_role oid, -- with the name, tells the actor of a refused request from a later namesake
     http_status smallint,
     actor text NOT NULL,
     operation text NOT NULL,
@@ -24,6 +25,7 @@ CREATE TABLE openhouse.audit (
     grantee text,
     role text
 );
+CREATE INDEX ON openhouse.audit (refused_role) WHERE refused_role IS NOT NULL;
 CALL openhouse.show_idents('audit');
 SELECT pg_extension_config_dump('openhouse.audit', '');
 SELECT pg_extension_config_dump('openhouse.audit_id_seq', '');
@@ -62,7 +64,11 @@ CREATE VIEW oh_audit WITH (security_barrier) AS
 SELECT * FROM openhouse.audit_events
 WHERE (SELECT openhouse.is_administrator())
    OR status = 'SUCCESS' AND openhouse.shows_event(operation, object_type, coalesce(object_id, 0),
-                                                   warehouse, ident, occurred_at);
+                                                   warehouse, ident, occurred_at)
+   OR status = 'FAILED' AND actor = current_user
+      AND id IN (SELECT id FROM openhouse.audit
+                 WHERE refused_role = (SELECT oid FROM pg_catalog.pg_roles
+                                       WHERE rolname = current_user));
 GRANT SELECT ON oh_audit TO PUBLIC;
 
 CREATE FUNCTION oh_changes(cursor text DEFAULT NULL, "limit" integer DEFAULT 1000,

@@ -130,8 +130,9 @@ audit_record_request(const AuditRequest *request, const char *actor)
 {
 	static Statement insert = {
 		"INSERT INTO openhouse.audit (actor, operation, status, object_type, warehouse, ident, "
-		"branch_ref_name, api, client, session_id, http_status, sqlstate, message) "
-		"VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING id"};
+		"branch_ref_name, api, client, session_id, http_status, sqlstate, message, refused_role) "
+		"VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, "
+		"(SELECT oid FROM pg_roles WHERE rolname = $1::text AND $11 BETWEEN 400 AND 499 AND $3 = 'FAILED')) RETURNING id"};
 	const AuditAttempt *attempt = &request->attempt;
 	Ident ident = attempted_ident(attempt);
 	bool is_named = ident.warehouse != NULL || ident.levels != NIL;

@@ -243,16 +243,17 @@ insert(const Warehouse *warehouse, const Namespace *parent, const char *name,
 		"(SELECT ancestors FROM openhouse.namespaces WHERE id = $2) || $2) "
 		"ON CONFLICT DO NOTHING RETURNING id, ident, properties, parent_id"};
 	Ident ident = ident_child(parent ? parent->ident : ident_make(warehouse->name, NIL), name);
-	Namespace draft = {.warehouse = warehouse, .ident = ident, .properties = strmap_copy(properties)};
+	Namespace draft = {
+		.warehouse = warehouse, .ident = ident, .properties = strmap_copy(properties)};
 	const Row *row;
 	Namespace *namespace;
 
 	area_check_default(&draft);
-	row = audited_change(
-		AUDIT_AS("CREATE"), &insert,
-		ARGS(arg_text(warehouse->name), arg_int64(parent ? parent->id : warehouse->id),
-			 arg_text(ident_key(ident)), arg_ident(ident), arg_json(strmap_text(properties)),
-			 arg_place(&draft)));
+	row = audited_change(AUDIT_AS("CREATE"), &insert,
+						 ARGS(arg_text(warehouse->name),
+							  arg_int64(parent ? parent->id : warehouse->id),
+							  arg_text(ident_key(ident)), arg_ident(ident),
+							  arg_json(strmap_text(properties)), arg_place(&draft)));
 	namespace = namespace_from_row(warehouse, row);
 	if (namespace != NULL)
 		grants_own(namespace_securable(namespace));
