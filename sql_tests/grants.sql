@@ -106,7 +106,7 @@ SELECT version FROM oh_create_table('hr.secret', 'id long', location => :'lake' 
 SET ROLE regress_bob;
 SELECT version FROM oh_create_table('a_b.t', 'id long');
 SELECT left(outcome('SELECT oh_create_table(''a_b.u'', ''id long'', location => $1)',
-                    :'lake' || '/a_b/x'), 5);
+                    :'lake' || '/a_b.c8687a08aa5d6ed2/x'), 5);
 
 -- An overlap does not name a table that the caller may not see.
 SET ROLE regress_ann;

@@ -200,7 +200,7 @@ def test_a_name_does_not_reach_a_chosen_folder(rest, user, namespace):
     create_namespace(user.rest, namespace, "people").expect(403)
 
     create_namespace(user.rest, namespace, "lab").expect()
-    lab = Tables(user.rest, f"{namespace}%1Flab")
+    lab = Tables(user.rest, f"{namespace}\x1flab")
     body = {"name": "t", "schema": SCHEMA, "location": f"{top}/lab/t-pay/x"}
     user.rest.post(f"/namespaces/{namespace}%1Flab/tables", body).expect(403)
     lab.create("t").expect()
@@ -237,3 +237,14 @@ def test_snapshots_and_refs_of_granted_tables_only(db, user, tables, namespace):
         db.execute(f"SET LOCAL ROLE {user.name}")
         for view in "oh_snapshots", "oh_refs":
             assert db.execute(f"SELECT ident::text FROM {view}").fetchall() == [(f"{namespace}.t",)]
+
+
+def test_column_defaults_of_granted_tables_only(db, user, namespace):
+    for name in f"{namespace}.t", f"{namespace}.u":
+        db.execute("SELECT oh_create_table(%s, 'id long, country string')", [name])
+        db.execute("""SELECT oh_set_column_default(%s, 'country', '"US"')""", [name])
+    user.grant("TABLE_VIEWER", f"{namespace}.t")
+    with db.transaction():
+        db.execute(f"SET LOCAL ROLE {user.name}")
+        shown = db.execute("SELECT ident::text, is_active FROM oh_column_defaults").fetchall()
+    assert [ident for ident, _ in shown] == [f"{namespace}.t"]
