@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 
 import pytest
 from hypothesis import settings
@@ -11,6 +12,11 @@ from support.server import temporary_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# An S3 client that lacks keys or a region would ask a cloud's metadata service for them.
+os.environ.update(
+    AWS_EC2_METADATA_DISABLED="true", AWS_REGION="us-east-1", AWS_DEFAULT_REGION="us-east-1"
+)
 
 namespace_numbers = itertools.count(1)
 

@@ -24,6 +24,11 @@
 /* Who runs public routes.  No role has this OID or can get it, so none can be granted to it. */
 #define NOBODY ((Oid) 1)
 
+/* Never reaches a client. */
+#define NEEDS_EXECUTOR MAKE_SQLSTATE('O', 'H', 'X', '0', '1')
+
+bool call_may_wait;
+
 /* The current transaction writes, and has begun to commit. */
 static bool committing;
 
@@ -165,6 +170,13 @@ commit_durably(void)
 				errmsg("the wait for the commit to be confirmed was interrupted"));
 }
 
+void
+http_require_executor(void)
+{
+	if (!call_may_wait)
+		refuse(NEEDS_EXECUTOR, "the request needs an executor");
+}
+
 static bool
 met_lock(const ErrorData *error)
 {
@@ -186,7 +198,7 @@ answer_error(Call *call, const ErrorData *error)
 		call_fail_unknown(call, message);
 	else if (met_lock(error) && needs_role(&call->request))
 		call_refuse_for_now(call, "tokens cannot be checked while another session locks them");
-	else if (met_lock(error))
+	else if (met_lock(error) || error->sqlerrcode == NEEDS_EXECUTOR)
 		call->response.status = 0;
 	else if (error->sqlerrcode == ERRCODE_QUERY_CANCELED)
 	{

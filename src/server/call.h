@@ -23,6 +23,9 @@ call_answered(const Call *call)
 	return call->response.status != 0;
 }
 
+/* True in an executor. */
+extern bool call_may_wait;
+
 /* Whether it writes, if only an audit row.  The call must have a route. */
 extern bool call_needs_executor(const Call *call);
 
@@ -31,7 +34,8 @@ extern void call_authenticate(Call *call);
 
 /*
  * Runs the handler in a transaction of its own, first authenticating if that is still to do.  If
- * the handler meets a lock, it is rolled back and the call is left unanswered, to be run again.
+ * the handler meets a lock or asks for an executor, it is rolled back and the call is left
+ * unanswered, to be run again.
  */
 extern void call_run(Call *call);
 

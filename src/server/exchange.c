@@ -258,7 +258,7 @@ answer(Exchange *exchange)
 	if (call_answered(call))
 		return send_response(exchange);
 
-	/* Reads come here if large or behind a lock.  While suspended, the exchange cannot end. */
+	/* Reads come here if large or if they must wait.  While suspended, the exchange cannot end. */
 	exchange->job = (Job){.call = call, .context = exchange->context, .done = resume};
 	if (!pool_submit(&exchange->job))
 		return send_response(exchange);

@@ -58,6 +58,7 @@ openhouse_executor_main(Datum argument)
 	Channel channel;
 
 	worker_connect(server_settings.database, EXECUTOR_LOCK_TIMEOUT_MS);
+	call_may_wait = true;
 	MemoryContextSwitchTo(TopMemoryContext);
 	if (!channel_join(&channel, DatumGetUInt32(argument)))
 		proc_exit(0);

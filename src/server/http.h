@@ -91,6 +91,12 @@ typedef struct HttpApi
 						   HttpResponse *response);
 } HttpApi;
 
+/*
+ * For a handler that finds that it has to wait, or has much to do.  In the front worker this does
+ * not return: the handler is rolled back, and run again by an executor, still read-only.
+ */
+extern void http_require_executor(void);
+
 /* The first value of a query parameter, or NULL. */
 extern const char *http_query(const HttpRequest *request, const char *name);
 

@@ -8,7 +8,7 @@ from cluster import LOOPBACK, WAREHOUSE
 from support import maven
 
 ICEBERG_VERSION = "1.12.0"
-JARS = ["iceberg-spark-runtime-4.1_2.13"]
+JARS = ["iceberg-spark-runtime-4.1_2.13", "iceberg-aws-bundle"]
 
 
 def start(folder):
@@ -40,6 +40,17 @@ def attach(session, server, name=WAREHOUSE, properties=None):
     for key, value in (defaults | (properties or {})).items():
         if value is not None:
             session.conf.set(f"spark.sql.catalog.{name}.{key}", value)
+
+
+def attach_s3(session, server, name, warehouse, token, endpoint, properties=None):
+    """Adds a catalog on S3 that holds no keys. Its endpoint keeps it from ever trying AWS's own."""
+    defaults = {
+        "warehouse": warehouse,
+        "token": token,
+        "io-impl": "org.apache.iceberg.aws.s3.S3FileIO",
+        "s3.endpoint": endpoint,
+    }
+    attach(session, server, name, defaults | (properties or {}))
 
 
 def run(session, statement):
