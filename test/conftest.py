@@ -7,6 +7,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from support.minio import minio_server
 from support.reference import reference_server
 from support.server import temporary_server
 
@@ -84,3 +85,23 @@ def namespace(db):
     name = f"test_{next(namespace_numbers)}"
     db.execute("SELECT oh_create_namespace(%s)", [name])
     return name
+
+
+@pytest.fixture(scope="session")
+def minio():
+    """The S3 server that tests share."""
+    with minio_server() as server:
+        yield server
+
+
+@pytest.fixture
+def start_minio():
+    """Starts private S3 servers, for tests that stop or pause them."""
+    with contextlib.ExitStack() as stack:
+        yield lambda: stack.enter_context(minio_server())
+
+
+@pytest.fixture
+def s3_warehouse(db, minio):
+    """Makes warehouses, each in a new bucket with its own keys. Returns the bucket."""
+    return lambda options=None: minio.new_bucket().create_warehouse(db, options)

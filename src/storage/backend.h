@@ -8,6 +8,11 @@
 #include "storage/storage.h"
 
 #define LOCAL_PREFIX "file://"
+#define S3_PREFIX "s3://"
+
+#define DIGITS "0123456789"
+#define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
+#define ALPHANUMERIC LOWER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS
 
 /* A location that storage.c has found to lie under a root. */
 typedef struct Place

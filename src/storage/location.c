@@ -11,7 +11,10 @@
 #include "base/util.h"
 #include "storage/backend.h"
 
-#define SCHEME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-."
+#define SCHEME_CHARACTERS ALPHANUMERIC "+-."
+
+#define BUCKET_MIN_BYTES 3
+#define BUCKET_MAX_BYTES 63
 
 static void
 invalid_location(const char *location, const char *problem)
@@ -48,6 +51,8 @@ why_not_local(const char *location)
 
 	if (has_host(rest))
 		return "a local location has no host, so it begins with \"file:///\"";
+	if (starts_with(location, "s3:"))
+		return "an S3 location begins with \"s3://\"";
 	if (rest == location && scheme_length > 0 && location[scheme_length] == ':')
 		return psprintf("scheme \"%s\" is not supported",
 						excerpt(pnstrdup(location, scheme_length)));
@@ -90,6 +95,61 @@ append_path(StringInfo out, const char *path, const char *location)
 	}
 }
 
+/* What follows the scheme of an S3 location; NULL for any other.  Hadoop has two more spellings. */
+static const char *
+skip_s3_scheme(const char *location)
+{
+	if (starts_with(location, S3_PREFIX) || starts_with(location, "s3a://") ||
+		starts_with(location, "s3n://"))
+		return strchr(location, '/') + 2;
+	return NULL;
+}
+
+bool
+location_is_s3(const char *location)
+{
+	return skip_s3_scheme(location) != NULL;
+}
+
+S3Object
+location_s3_object(const char *location)
+{
+	const char *bucket = location + strlen(S3_PREFIX);
+	size_t length = strcspn(bucket, "/");
+
+	Assert(starts_with(location, S3_PREFIX));
+	return (S3Object){pnstrdup(bucket, length), bucket + length + (bucket[length] == '/')};
+}
+
+/* Wide enough for AWS's oldest buckets and for other stores, and safe in a URL. */
+static bool
+is_bucket_name(const char *name, size_t length)
+{
+	return length >= BUCKET_MIN_BYTES && length <= BUCKET_MAX_BYTES &&
+		   strspn(name, ALPHANUMERIC "-._") == length && strchr(ALPHANUMERIC, name[0]) != NULL &&
+		   strchr(ALPHANUMERIC, name[length - 1]) != NULL;
+}
+
+/* To S3, "a//b" and "a/b" are two objects, so tidying the one would reach the other. */
+static char *
+canonical_s3(const char *location)
+{
+	const char *bucket = skip_s3_scheme(location);
+	size_t length = strcspn(bucket, "/");
+	const char *doubled = strstr(bucket, "//");
+	StringInfoData out;
+
+	if (!is_bucket_name(bucket, length))
+		invalid_location(location, "it does not begin with a valid bucket name");
+	if (doubled != NULL && doubled[strspn(doubled, "/")] != '\0')
+		invalid_location(location, "the path must not contain \"//\"");
+
+	initStringInfo(&out);
+	appendStringInfo(&out, S3_PREFIX "%.*s", (int) length, bucket);
+	append_path(&out, bucket + length, location);
+	return out.data;
+}
+
 char *
 location_canonical(const char *location)
 {
@@ -97,6 +157,8 @@ location_canonical(const char *location)
 	StringInfoData out;
 
 	check_characters(location);
+	if (location_is_s3(location))
+		return canonical_s3(location);
 	if (path == NULL)
 		invalid_location(location, why_not_local(location));
 

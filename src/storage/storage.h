@@ -3,8 +3,9 @@
  *		Files, wherever a warehouse keeps them.
  *
  * Locations are Iceberg's: "file:/p", "file:///p" and "/p" are one place, and none is
- * percent-decoded.  A Storage reaches only what lies under its roots.  Each function checks that,
- * and refuses any other location as the caller's mistake.
+ * percent-decoded.  So are "s3://b/k", "s3a://b/k" and "s3n://b/k".  A Storage reaches only what
+ * lies under its roots.  Each function checks that, and refuses any other location as the caller's
+ * mistake.
  */
 #ifndef OH_STORAGE_STORAGE_H
 #define OH_STORAGE_STORAGE_H
@@ -24,11 +25,21 @@ typedef struct Storage
 } Storage;
 
 /*
- * The one spelling of a location, for comparing: "file:///p", without doubled or trailing slashes.
- * Refuses a relative path, "." and "..", a host, a control character and an unknown scheme.
+ * The one spelling of a location, for comparing: "file:///p" or "s3://b/k", without doubled or
+ * trailing slashes.  Refuses a relative path, "." and "..", a control character, an unknown scheme,
+ * a host in a local location and an empty name in an S3 one.
  */
 extern char *location_canonical(const char *location);
 extern char *location_try_canonical(const char *location); /* NULL instead of a refusal */
+
+typedef struct S3Object
+{
+	const char *bucket;
+	const char *key; /* empty for the bucket itself */
+} S3Object;
+
+extern bool location_is_s3(const char *location);         /* in any spelling */
+extern S3Object location_s3_object(const char *location); /* of a canonical S3 location */
 
 /* Whether a location is the root or lies below it.  Both are canonical. */
 extern bool location_within(const char *location, const char *root);
