@@ -7,8 +7,9 @@ CREATE TABLE openhouse.warehouses (
     name text COLLATE "C" NOT NULL UNIQUE,
     ident oh_ident NOT NULL,
     location text NOT NULL,
-    root text COLLATE "C" NOT NULL, -- the location in its canonical spelling
-    options json NOT NULL,
+    root text COLLATE "C" NOT NULL UNIQUE, -- the location in its canonical spelling
+    options json NOT NULL, -- without the secret ones
+    self_service boolean NOT NULL, -- made by an ordinary role, so its owners manage it
     is_default boolean NOT NULL,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp()
 );
@@ -16,8 +17,39 @@ CREATE UNIQUE INDEX ON openhouse.warehouses (lower(name));
 CREATE UNIQUE INDEX ON openhouse.warehouses (is_default) WHERE is_default;
 SELECT pg_extension_config_dump('openhouse.warehouses', '');
 
+-- No view reads this.
+CREATE TABLE openhouse.warehouse_secrets (
+    warehouse_id bigint PRIMARY KEY,
+    secrets json NOT NULL
+);
+SELECT pg_extension_config_dump('openhouse.warehouse_secrets', '');
+
+CREATE TABLE openhouse.allowed_endpoints (
+    role regrole,
+    endpoint text COLLATE "C",
+    PRIMARY KEY (role, endpoint)
+);
+SELECT pg_extension_config_dump('openhouse.allowed_endpoints',
+                                'WHERE role::oid IN (SELECT oid FROM pg_catalog.pg_roles)');
+
+CREATE FUNCTION oh_allow_endpoint(endpoint text, role regrole)
+    RETURNS void LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION oh_disallow_endpoint(endpoint text, role regrole)
+    RETURNS boolean LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE VIEW oh_allowed_endpoints WITH (security_barrier) AS
+SELECT endpoint, role
+FROM openhouse.allowed_endpoints
+WHERE (SELECT openhouse.is_administrator()) OR role = ANY (openhouse.caller_roles());
+GRANT SELECT ON oh_allowed_endpoints TO PUBLIC;
+
 CREATE FUNCTION oh_create_warehouse(name text, location text, options json DEFAULT NULL)
     RETURNS oh_ident LANGUAGE c AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION oh_alter_warehouse(name text, options json DEFAULT NULL,
+                                   make_default boolean DEFAULT false)
+    RETURNS void LANGUAGE c AS 'MODULE_PATHNAME';
 
 CREATE FUNCTION oh_drop_warehouse(name text)
     RETURNS void LANGUAGE c AS 'MODULE_PATHNAME';
@@ -27,7 +59,11 @@ CREATE FUNCTION oh_current_warehouse()
 
 CREATE VIEW oh_warehouses WITH (security_barrier) AS
 SELECT name AS warehouse, ident, location,
-       CASE WHEN (SELECT openhouse.is_administrator()) THEN options::jsonb END AS options,
+       CASE WHEN (SELECT openhouse.is_administrator())
+              OR self_service AND EXISTS (SELECT FROM openhouse.live_grants
+                                          WHERE object_id = id AND role = 'OWNER'
+                                            AND grantee = ANY (openhouse.caller_roles()))
+            THEN options::jsonb END AS options,
        is_default, created_at
 FROM openhouse.warehouses
 WHERE (SELECT openhouse.is_administrator()) OR openhouse.shows_container(id, 0);

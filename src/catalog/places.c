@@ -31,8 +31,8 @@ place_of(const char *location)
 	return ends_with(canonical, "/") ? canonical : psprintf("%s/", canonical);
 }
 
-static void
-lock_place(const char *place)
+void
+place_lock(const char *place)
 {
 	static FullTransactionId counted_for;
 	static int locks;
@@ -86,32 +86,53 @@ enclosing(const CatalogRelation *relation, const char *place)
 bool
 place_is_inside_other(const CatalogRelation *relation, const char *location)
 {
-	return enclosing(relation, place_of(location)) != NULL;
+	return enclosing(relation, place_of(location)) != NULL ||
+		   warehouse_trespassed(relation->warehouse, location) != NULL;
 }
 
 void
 place_check_not_inside_other(const CatalogRelation *relation, const char *location)
 {
 	const Row *other = enclosing(relation, place_of(location));
+	const Warehouse *trespassed = warehouse_trespassed(relation->warehouse, location);
 
+	if (trespassed != NULL)
+		warehouse_refuse_overlap(location, trespassed);
 	if (other != NULL)
 		refuse_overlap(relation, location, other);
+}
+
+/* The other relation that lies in this place, or NULL. */
+static Row *
+enclosed(const CatalogRelation *relation, const char *place)
+{
+	static Statement after = {OTHERS_PLACES "AND place > $1 ORDER BY place LIMIT 1"};
+	Row *other = neighbour(&after, relation, place);
+
+	return other != NULL && starts_with(row_text(other, 0), place) ? other : NULL;
+}
+
+bool
+place_is_taken(const char *place)
+{
+	const CatalogRelation none = {0};
+
+	return enclosing(&none, place) != NULL || enclosed(&none, place) != NULL;
 }
 
 void
 place_claim(CatalogRelation *relation, const char *location)
 {
-	static Statement after = {OTHERS_PLACES "AND place > $1 ORDER BY place LIMIT 1"};
 	const char *place = place_of(location);
 	const Row *other;
 
 	if (strcmp(place, place_of(relation->warehouse->location)) == 0)
 		refuse(OH_INVALID, "location \"%s\" is the whole warehouse, not a folder in it",
 			   excerpt(location));
-	lock_place(place);
+	place_lock(place);
 	place_check_not_inside_other(relation, location);
-	other = neighbour(&after, relation, place);
-	if (other != NULL && starts_with(row_text(other, 0), place))
+	other = enclosed(relation, place);
+	if (other != NULL)
 		refuse_overlap(relation, location, other);
 	relation->new_place = place;
 }

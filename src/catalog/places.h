@@ -15,7 +15,11 @@ extern char *place_of(const char *location);
 /* Refuse a location that is not free, and keep others from it until the transaction ends. */
 extern void place_claim(CatalogRelation *relation, const char *location);
 
-/* Whether a file or folder lies in the location of another table or view; the second refuses it. */
+/* The two steps of a claim, for a warehouse's root. */
+extern void place_lock(const char *place);
+extern bool place_is_taken(const char *place);
+
+/* Whether a file or folder lies in another table, view or warehouse; the second refuses it. */
 extern bool place_is_inside_other(const CatalogRelation *relation, const char *location);
 extern void place_check_not_inside_other(const CatalogRelation *relation, const char *location);
 

@@ -7,7 +7,10 @@
 #include "utils/builtins.h"
 
 #include "base/errors.h"
+#include "base/json_write.h"
+#include "base/util.h"
 #include "catalog/warehouse_options.h"
+#include "storage/s3_config.h"
 
 typedef enum OptionKind
 {
@@ -24,17 +27,17 @@ static const struct
 } known_options[] = {
 	{"allowed-locations", OPTION_LOCATIONS},
 	{"check-file-on-load", OPTION_SWITCH},
-	{"s3.endpoint", OPTION_TEXT},
-	{"s3.region", OPTION_TEXT},
-	{"s3.path-style-access", OPTION_SWITCH},
-	{"s3.access-key-id", OPTION_SECRET},
-	{"s3.secret-access-key", OPTION_SECRET},
-	{"s3.session-token", OPTION_SECRET},
-	{"s3.sts-enabled", OPTION_SWITCH},
-	{"s3.sts-endpoint", OPTION_TEXT},
-	{"s3.role-arn", OPTION_TEXT},
-	{"s3.external-id", OPTION_SECRET},
-	{"s3.remote-signing-enabled", OPTION_SWITCH},
+	{S3_ENDPOINT, OPTION_TEXT},
+	{S3_REGION, OPTION_TEXT},
+	{S3_PATH_STYLE_ACCESS, OPTION_SWITCH},
+	{S3_ACCESS_KEY_ID, OPTION_SECRET},
+	{S3_SECRET_ACCESS_KEY, OPTION_SECRET},
+	{S3_SESSION_TOKEN, OPTION_SECRET},
+	{S3_STS_ENABLED, OPTION_SWITCH},
+	{S3_STS_ENDPOINT, OPTION_TEXT},
+	{S3_ROLE_ARN, OPTION_TEXT},
+	{S3_EXTERNAL_ID, OPTION_SECRET},
+	{S3_REMOTE_SIGNING_ENABLED, OPTION_SWITCH},
 };
 
 static OptionKind
@@ -84,6 +87,8 @@ warehouse_apply_options(Warehouse *warehouse, const char *root, const Json *opti
 
 		if (option->value == NULL)
 			continue;
+		if (starts_with(option->key, "s3.") && starts_with(root, "file:"))
+			refuse(OH_INVALID, "option \"%s\" does not apply to a local warehouse", option->key);
 		if (kind == OPTION_LOCATIONS)
 			roots = list_concat(roots, read_locations(option));
 		else if (kind == OPTION_SWITCH)
@@ -91,7 +96,87 @@ warehouse_apply_options(Warehouse *warehouse, const char *root, const Json *opti
 		else
 			strmap_set(strings, option->key, json_as_string(option->value, option->key));
 	}
+	strmap_set(strings, S3_USE_ENVIRONMENT, warehouse->self_service ? "false" : "true");
 	check_files = strmap_get(strings, "check-file-on-load");
 	warehouse->check_files = check_files == NULL || strcmp(check_files, "true") == 0;
 	warehouse->storage = (Storage){.roots = roots, .options = strings};
+}
+
+static char *
+part_of(const Json *options, bool secret)
+{
+	StringInfo out = makeStringInfo();
+	ListCell *cell;
+
+	json_begin_object(out, NULL);
+	foreach (cell, json_members(options))
+	{
+		const JsonMember *option = lfirst(cell);
+
+		if (option->value != NULL && (kind_of(option->key) == OPTION_SECRET) == secret)
+			json_put_value(out, option->key, option->value);
+	}
+	json_end_object(out);
+	return out->data;
+}
+
+char *
+warehouse_shown_options(const Json *options)
+{
+	return part_of(options, false);
+}
+
+char *
+warehouse_secret_options(const Json *options)
+{
+	return part_of(options, true);
+}
+
+static bool
+changes_endpoint(const Json *stored, const Json *changes)
+{
+	ListCell *cell;
+
+	foreach (cell, json_members(changes))
+	{
+		const JsonMember *change = lfirst(cell);
+
+		if (ends_with(change->key, "endpoint") &&
+			!json_equal(change->value, json_opt(stored, change->key)))
+			return true;
+	}
+	return false;
+}
+
+const Json *
+warehouse_merge_options(const Json *stored, const Json *changes)
+{
+	bool moves = changes_endpoint(stored, changes);
+	StringInfo out = makeStringInfo();
+	StrMap *changed = strmap_new();
+	ListCell *cell;
+
+	json_begin_object(out, NULL);
+	foreach (cell, json_members(changes))
+	{
+		const JsonMember *change = lfirst(cell);
+
+		strmap_set(changed, change->key, change);
+		json_put_value(out, change->key, change->value);
+	}
+	foreach (cell, json_members(stored))
+	{
+		const JsonMember *option = lfirst(cell);
+
+		if (strmap_get(changed, option->key) != NULL)
+			continue;
+		if (moves && kind_of(option->key) == OPTION_SECRET)
+			ereport(
+				ERROR, errcode(OH_INVALID),
+				errmsg("option \"%s\" must be given again when an endpoint changes", option->key),
+				errhint("Give null to remove it."));
+		json_put_value(out, option->key, option->value);
+	}
+	json_end_object(out);
+	return json_parse_string(out->data, "warehouse options");
 }

@@ -1,17 +1,17 @@
 /*
  * warehouses.c
- *		The registry of warehouses.
+ *		Finding warehouses, by name and by location.
  */
 #include "postgres.h"
 
 #include "base/errors.h"
 #include "base/util.h"
-#include "catalog/audit.h"
-#include "catalog/grants.h"
 #include "catalog/warehouse_options.h"
 #include "catalog/warehouses.h"
 
-#define SELECT_WAREHOUSE "SELECT id, name, location, root, options FROM openhouse.warehouses "
+#define SELECT_WAREHOUSE                                                                           \
+	"SELECT id, name, location, root, " WAREHOUSE_OPTIONS_SQL                                      \
+	", self_service FROM openhouse.warehouses "
 
 char *warehouse_setting;
 
@@ -26,6 +26,7 @@ warehouse_from_row(const Row *row)
 	warehouse->id = row_int64(row, 0);
 	warehouse->name = row_text(row, 1);
 	warehouse->location = row_text(row, 2);
+	warehouse->self_service = row_bool(row, 5);
 	warehouse_apply_options(warehouse, row_text(row, 3),
 							json_parse_string(row_text(row, 4), "warehouse options"));
 	return warehouse;
@@ -52,8 +53,8 @@ warehouse_find(const char *name)
 	return warehouse_from_row(query_row(&by_name, ARGS(arg_text(ascii_lower(name)))));
 }
 
-static void
-refuse_missing(const char *name)
+void
+warehouse_refuse_missing(const char *name)
 {
 	if (name != NULL)
 		refuse(OH_NO_WAREHOUSE, "Warehouse does not exist: %s", excerpt(name));
@@ -67,7 +68,7 @@ warehouse_get(const char *name)
 	Warehouse *warehouse = warehouse_find(name);
 
 	if (warehouse == NULL)
-		refuse_missing(name_or_setting(name));
+		warehouse_refuse_missing(name_or_setting(name));
 	return warehouse;
 }
 
@@ -87,7 +88,7 @@ warehouse_keep(const Warehouse *warehouse)
 	static Statement lock = {"SELECT FROM openhouse.warehouses WHERE id = $1 FOR KEY SHARE"};
 
 	if (query_run(&lock, ARGS(arg_int64(warehouse->id))) == 0)
-		refuse_missing(warehouse->name);
+		warehouse_refuse_missing(warehouse->name);
 }
 
 Ident
@@ -102,81 +103,49 @@ warehouse_securable(const Warehouse *warehouse)
 	return (Securable){SECURABLE_WAREHOUSE, warehouse->id, 0, ident_make(warehouse->name, NIL)};
 }
 
-/* The lock lets one warehouse be made at a time, and holds up nothing else. */
-static void
-claim_name_and_root(const char *name, const char *root)
+static Warehouse *
+latest_warehouse(Statement *query, QueryArgs args)
 {
-	static Statement lock = {"LOCK TABLE openhouse.warehouses IN SHARE UPDATE EXCLUSIVE MODE"};
-	static Statement same_name = {"SELECT name FROM openhouse.warehouses WHERE lower(name) = $1"};
-	static Statement overlapping = {"SELECT name FROM openhouse.warehouses "
-									"WHERE starts_with(root || '/', $1 || '/') "
-									"OR starts_with($1 || '/', root || '/') LIMIT 1"};
-	Row *other;
-
-	query_run(&lock, NO_ARGS);
-	other = query_latest_row(&same_name, ARGS(arg_text(ascii_lower(name))));
-	if (other != NULL)
-		refuse(OH_WAREHOUSE_EXISTS, "Warehouse already exists: %s", row_text(other, 0));
-	other = query_latest_row(&overlapping, ARGS(arg_text(root)));
-	if (other != NULL)
-		refuse(OH_INVALID, "location \"%s\" overlaps that of warehouse \"%s\"", excerpt(root),
-			   row_text(other, 0));
-}
-
-static char *
-without_trailing_slashes(const char *location)
-{
-	size_t length = strlen(location);
-
-	while (length > 0 && location[length - 1] == '/')
-		length--;
-	return pnstrdup(location, length);
+	return warehouse_from_row(query_latest_row(query, args));
 }
 
 Warehouse *
-warehouse_create(const char *name, const char *location, const Json *options)
+warehouse_around(const char *location)
 {
-	static Statement has_default = {"SELECT FROM openhouse.warehouses WHERE is_default"};
-	static Statement insert = {
-		"INSERT INTO openhouse.warehouses (name, ident, location, root, options, is_default) "
-		"VALUES ($1, $2, $3, $4, $5, $6) RETURNING id"};
-	Warehouse *warehouse = palloc0(sizeof(Warehouse));
-	Ident ident = ident_make(name, NIL);
-	const char *root;
-	Row *row;
+	static Statement at_any = {SELECT_WAREHOUSE "WHERE root = ANY ($1)"};
+	List *folders = list_make1(pstrdup(location));
 
-	require_administrator();
-	root = location_canonical(location);
-	warehouse->name = name;
-	warehouse->location = without_trailing_slashes(location);
-	warehouse_apply_options(warehouse, root, options);
-	storage_check_location(&warehouse->storage, location);
+	for (const char *slash = strchr(location, '/'); slash != NULL; slash = strchr(slash + 1, '/'))
+		folders = lappend(folders, pnstrdup(location, slash - location));
+	return latest_warehouse(&at_any, ARGS(arg_texts(folders)));
+}
 
-	claim_name_and_root(name, root);
-	row = audited_change(AUDIT_AS("CREATE"), &insert,
-						 ARGS(arg_text(name), arg_ident(ident), arg_text(warehouse->location),
-							  arg_text(root), arg_json(options == NULL ? "{}" : json_text(options)),
-							  arg_bool(query_latest_row(&has_default, NO_ARGS) == NULL)));
-	warehouse->id = row_int64(row, 0);
-	grants_own(warehouse_securable(warehouse));
-	storage_probe(&warehouse->storage);
-	return warehouse;
+Warehouse *
+warehouse_overlapping(const char *location)
+{
+	/* The character after "/" is "0". */
+	static Statement inside = {SELECT_WAREHOUSE "WHERE root > rtrim($1, '/') || '/' "
+												"AND root < rtrim($1, '/') || '0' LIMIT 1"};
+	Warehouse *around = warehouse_around(location);
+
+	return around != NULL ? around : latest_warehouse(&inside, ARGS(arg_text(location)));
 }
 
 void
-warehouse_drop(const char *name)
+warehouse_refuse_overlap(const char *location, const Warehouse *other)
 {
-	static Statement lock = {"SELECT FROM openhouse.warehouses WHERE id = $1 FOR UPDATE"};
-	static Statement any_child = {"SELECT FROM openhouse.namespaces WHERE parent_id = $1 LIMIT 1"};
-	static Statement delete = {"DELETE FROM openhouse.warehouses WHERE id = $1"};
-	const Warehouse *warehouse;
+	refuse(OH_INVALID, "location \"%s\" overlaps that of warehouse \"%s\"", excerpt(location),
+		   other->name);
+}
 
-	require_administrator();
-	warehouse = warehouse_get(name);
-	if (query_run(&lock, ARGS(arg_int64(warehouse->id))) == 0)
-		refuse_missing(warehouse->name);
-	if (query_latest_row(&any_child, ARGS(arg_int64(warehouse->id))) != NULL)
-		refuse(OH_NOT_EMPTY, "Warehouse %s is not empty", warehouse->name);
-	audited_change(AUDIT_AS("DELETE"), &delete, ARGS(arg_int64(warehouse->id)));
-	grants_forget(warehouse->id);
+const Warehouse *
+warehouse_trespassed(const Warehouse *warehouse, const char *location)
+{
+	const char *canonical = location_canonical(location);
+	const Warehouse *other;
+
+	if (location_within(canonical, linitial(warehouse->storage.roots)))
+		return NULL;
+	other = warehouse_overlapping(canonical);
+	return other != NULL && other->id != warehouse->id ? other : NULL;
 }

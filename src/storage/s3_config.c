@@ -148,9 +148,9 @@ read_keys(const StrMap *options, bool use_environment)
 	if (keys.access_key_id != NULL || !use_environment)
 		return keys;
 
-	keys = (S3Credentials){read_variable("AWS_ACCESS_KEY_ID"),
-						   read_variable("AWS_SECRET_ACCESS_KEY"),
-						   read_variable("AWS_SESSION_TOKEN")};
+	keys =
+		(S3Credentials){read_variable("AWS_ACCESS_KEY_ID"), read_variable("AWS_SECRET_ACCESS_KEY"),
+						read_variable("AWS_SESSION_TOKEN")};
 	return keys.access_key_id && keys.secret_access_key ? keys : (S3Credentials){0};
 }
 
@@ -189,9 +189,9 @@ fits_in_host(const char *bucket, const char *endpoint, const char *host)
 	bool is_address = host[0] == '[' || consists_of(host, DIGITS ".:");
 
 	/* A wildcard certificate covers one label only. */
-	return !is_address && consists_of(bucket, starts_with(endpoint, "https:")
-												  ? LOWER_CASE DIGITS "-"
-												  : LOWER_CASE DIGITS "-.");
+	return !is_address &&
+		   consists_of(bucket, starts_with(endpoint, "https:") ? LOWER_CASE DIGITS "-"
+															   : LOWER_CASE DIGITS "-.");
 }
 
 char *

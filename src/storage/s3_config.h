@@ -37,7 +37,7 @@ typedef struct S3Config
 	bool custom_endpoint;
 	const char *region;
 	bool path_style_access;
-	S3Credentials keys; /* from the options or the environment; NULLs if there are none */
+	S3Credentials keys;      /* from the options or the environment; NULLs if there are none */
 	const char *role_arn;    /* or NULL */
 	const char *external_id; /* or NULL */
 	bool sts_enabled;

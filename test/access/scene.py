@@ -29,6 +29,7 @@ FOR_ALL = """
     CREATE FUNCTION hook(json) RETURNS void LANGUAGE sql AS '';
     CREATE FUNCTION new_hook(json) RETURNS void LANGUAGE sql AS '';
     SELECT oh_add_commit_hook('hook');
+    SELECT oh_allow_endpoint('http://127.0.0.1:2', 'other');
     SELECT oh_create_warehouse('spare', location || '-spare') FROM oh_warehouses;
     CREATE TABLE iceberg_tables (catalog_name text, table_namespace text, table_name text,
                                  metadata_location text, iceberg_type text);

@@ -7,17 +7,68 @@
 #include "utils/builtins.h"
 
 #include "api/sql/arguments.h"
+#include "catalog/warehouse_changes.h"
+#include "catalog/warehouse_endpoints.h"
+
+static void
+hide_statement(void *arg)
+{
+	errhidestmt(true);
+	errhidecontext(true);
+}
+
+/*
+ * The calling statement may have keys in it, so it is kept out of whatever is logged meanwhile.
+ * An error takes the callback off the stack by itself.
+ */
+static Datum
+call_discreetly(PGFunction function, FunctionCallInfo fcinfo)
+{
+	ErrorContextCallback hiding = {.previous = error_context_stack, .callback = hide_statement};
+	Datum result;
+
+	error_context_stack = &hiding;
+	result = function(fcinfo);
+	error_context_stack = hiding.previous;
+	return result;
+}
+
+static const Json *
+options_arg(FunctionCallInfo fcinfo, int n)
+{
+	const Json *options = opt_json_arg(fcinfo, n, "options");
+
+	return options != NULL ? json_as_object(options, "options") : NULL;
+}
+
+static Datum
+create(PG_FUNCTION_ARGS)
+{
+	const Warehouse *warehouse =
+		warehouse_create(text_arg(fcinfo, 0), text_arg(fcinfo, 1), options_arg(fcinfo, 2));
+
+	return ident_to_datum(ident_make(warehouse->name, NIL));
+}
 
 PG_FUNCTION_INFO_V1(oh_create_warehouse);
 Datum
 oh_create_warehouse(PG_FUNCTION_ARGS)
 {
-	const Json *options = opt_json_arg(fcinfo, 2, "options");
-	const Warehouse *warehouse =
-		warehouse_create(text_arg(fcinfo, 0), text_arg(fcinfo, 1),
-						 options ? json_as_object(options, "options") : NULL);
+	return call_discreetly(create, fcinfo);
+}
 
-	return ident_to_datum(ident_make(warehouse->name, NIL));
+static Datum
+alter(PG_FUNCTION_ARGS)
+{
+	warehouse_alter(text_arg(fcinfo, 0), options_arg(fcinfo, 1), bool_arg(fcinfo, 2));
+	PG_RETURN_VOID();
+}
+
+PG_FUNCTION_INFO_V1(oh_alter_warehouse);
+Datum
+oh_alter_warehouse(PG_FUNCTION_ARGS)
+{
+	return call_discreetly(alter, fcinfo);
 }
 
 PG_FUNCTION_INFO_V1(oh_drop_warehouse);
@@ -37,4 +88,20 @@ oh_current_warehouse(PG_FUNCTION_ARGS)
 	if (warehouse == NULL)
 		PG_RETURN_NULL();
 	return CStringGetTextDatum(warehouse->name);
+}
+
+PG_FUNCTION_INFO_V1(oh_allow_endpoint);
+Datum
+oh_allow_endpoint(PG_FUNCTION_ARGS)
+{
+	endpoint_allow(text_arg(fcinfo, 0), DatumGetObjectId(required_arg(fcinfo, 1)));
+	PG_RETURN_VOID();
+}
+
+PG_FUNCTION_INFO_V1(oh_disallow_endpoint);
+Datum
+oh_disallow_endpoint(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(
+		endpoint_disallow(text_arg(fcinfo, 0), DatumGetObjectId(required_arg(fcinfo, 1))));
 }
