@@ -88,7 +88,9 @@ def test_keys_are_in_no_view_log_or_error(start_server, bucket):
         for wrong in [{"s3.endpont": "x"}, {"s3.session-token": [bucket.keys.secret_key]}]:
             text = json.dumps(bucket.options | wrong)
             with pytest.raises(psycopg.Error) as error:
-                db.execute(f"DO $$BEGIN PERFORM oh_create_warehouse('a', 's3://abc', '{text}'); END$$")
+                db.execute(
+                    f"DO $$BEGIN PERFORM oh_create_warehouse('a', 's3://abc', '{text}'); END$$"
+                )
             said.append(error.value.diag.message_primary)
         db.execute(f"SELECT oh_create_warehouse('a', '{bucket.location}', '{options}')")
 

@@ -29,7 +29,9 @@ def one(db, query, *arguments):
 
 
 def create(db, name, location, options=None):
-    db.execute("SELECT oh_create_warehouse(%s, %s, %s)", [name, location, json.dumps(options or {})])
+    db.execute(
+        "SELECT oh_create_warehouse(%s, %s, %s)", [name, location, json.dumps(options or {})]
+    )
 
 
 def replies(server):
@@ -79,8 +81,8 @@ def test_rest_prefix(rest, lake):
 def test_native_prefix(http, lake):
     ours, theirs = http.get(NATIVE).expect(), http.get(f"/wh/acme{NATIVE}").expect()
     assert f"{lake.removeprefix('file://')}-acme/" in theirs["tableLocation"]
-    assert theirs["tableUri"] != ours["tableUri"]
-    assert "acme" in theirs["tableUri"]
+    assert ours["tableUri"] == "local-cluster.sales.orders"
+    assert theirs["tableUri"] == "/wh/acme/local-cluster.sales.orders"
 
 
 @pytest.mark.parametrize(

@@ -221,9 +221,13 @@ native_database_id(Ident ident)
 }
 
 char *
-native_uri(Ident ident)
+native_uri(const HttpRequest *request, Ident ident)
 {
-	return psprintf("%s.%s", cluster_name_setting, ident_dotted(ident));
+	char *uri = psprintf("%s.%s", cluster_name_setting, ident_dotted(ident));
+
+	if (native_path_warehouse(request).warehouse == NULL)
+		return uri;
+	return psprintf("/wh/%s/%s", ident.warehouse, uri);
 }
 
 const char *

@@ -66,7 +66,7 @@ extern const char *native_id_field(RelationKind kind); /* "tableId" or "viewId" 
 
 /* Of a table or view, as in "cluster.database.name". */
 extern const char *native_database_id(Ident ident);
-extern char *native_uri(Ident ident);
+extern char *native_uri(const HttpRequest *request, Ident ident);
 
 /* An empty parameter counts as absent. */
 extern const char *native_query(const HttpRequest *request, const char *name);

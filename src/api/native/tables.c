@@ -30,17 +30,19 @@ sort_order_text(const SortOrder *order)
 }
 
 static void
-reply_table(HttpResponse *response, NativeTable result, const StrMap *config)
+reply_table(const HttpRequest *request, HttpResponse *response, NativeTable result,
+			const StrMap *config)
 {
 	const RelationTraits *traits = &result.relation->traits;
 	const TableMetadata *table = result.table;
-	const StrMap *mirror = mirror_of(result.relation, table);
+	StrMap *mirror = mirror_of(result.relation, table);
 	const char *policies = traits->policies != NULL ? traits->policies : "null";
 	StrMap *properties = strmap_copy(table->properties);
 	StringInfo out = &response->body;
 
 	if (!traits->is_mirrored)
 		strmap_set_all(properties, mirror);
+	strmap_set(mirror, RESERVED_PREFIX "tableUri", native_uri(request, result.relation->ident));
 	if (result.created)
 		response->status = 201;
 
@@ -63,9 +65,9 @@ reply_table(HttpResponse *response, NativeTable result, const StrMap *config)
 }
 
 static void
-reply_with_config(HttpResponse *response, NativeTable result)
+reply_with_config(const HttpRequest *request, HttpResponse *response, NativeTable result)
 {
-	reply_table(response, result, read_bridge_stamps(result.relation));
+	reply_table(request, response, result, read_bridge_stamps(result.relation));
 }
 
 static Ident
@@ -82,7 +84,7 @@ attempt_on_table(const HttpRequest *request, const char *operation)
 void
 native_get_table(const HttpRequest *request, HttpResponse *response)
 {
-	reply_with_config(response, native_table_load(attempt_on_table(request, AUDIT_READ)));
+	reply_with_config(request, response, native_table_load(attempt_on_table(request, AUDIT_READ)));
 }
 
 void
@@ -90,7 +92,7 @@ native_post_table(const HttpRequest *request, HttpResponse *response)
 {
 	NativeWrite write = read_table_post(request);
 
-	reply_with_config(response, native_table_write(&write));
+	reply_with_config(request, response, native_table_write(&write));
 }
 
 void
@@ -98,7 +100,7 @@ native_put_table(const HttpRequest *request, HttpResponse *response)
 {
 	NativeWrite write = read_table_put(request);
 
-	reply_with_config(response, native_table_write(&write));
+	reply_with_config(request, response, native_table_write(&write));
 }
 
 void
@@ -106,7 +108,7 @@ native_put_snapshots(const HttpRequest *request, HttpResponse *response)
 {
 	NativeWrite write = read_snapshots_put(request);
 
-	reply_table(response, native_table_write(&write), NULL);
+	reply_table(request, response, native_table_write(&write), NULL);
 }
 
 void

@@ -24,7 +24,7 @@ check_enabled(void)
 }
 
 static void
-reply(HttpResponse *response, const CatalogRelation *view)
+reply(const HttpRequest *request, HttpResponse *response, const CatalogRelation *view)
 {
 	StringInfo out = &response->body;
 
@@ -32,7 +32,7 @@ reply(HttpResponse *response, const CatalogRelation *view)
 	json_put_string(out, "viewId", ident_name(view->ident));
 	json_put_string(out, "databaseId", native_database_id(view->ident));
 	json_put_string(out, "clusterId", cluster_name_setting);
-	json_put_string(out, "viewUri", native_uri(view->ident));
+	json_put_string(out, "viewUri", native_uri(request, view->ident));
 	json_put_string(out, "metadataLocation", view->metadata_location);
 	json_put_string(out, "viewVersion", view->metadata_location);
 	json_put_int(out, "creationTime", view->traits.created_ms);
@@ -50,17 +50,17 @@ native_put_view(const HttpRequest *request, HttpResponse *response)
 	if (strcmp(view.base, INITIAL_VERSION) == 0)
 	{
 		response->status = 201;
-		reply(response, view_create(view.ident, view.definition).relation);
+		reply(request, response, view_create(view.ident, view.definition).relation);
 	}
 	else
-		reply(response, view_replace(view.ident, view.base, &view.definition).relation);
+		reply(request, response, view_replace(view.ident, view.base, &view.definition).relation);
 }
 
 void
 native_get_view(const HttpRequest *request, HttpResponse *response)
 {
 	check_enabled();
-	reply(response, relation_load(KIND_VIEW, native_path_relation(request)));
+	reply(request, response, relation_load(KIND_VIEW, native_path_relation(request)));
 }
 
 void
