@@ -4,6 +4,10 @@
  *
  * A drain locks a row, deletes the file, and then deletes the row.  If it fails in between, the
  * next drain finds the file gone, which is no error.
+ *
+ * One worker serves every warehouse, and runs the other periodic jobs too.  So it gives up early on
+ * a remote file, and after a failure there it leaves that warehouse alone for many times as long as
+ * the failure took.
  */
 #include "postgres.h"
 
@@ -14,6 +18,7 @@
 #include "tcop/utility.h"
 #include "utils/memutils.h"
 #include "utils/resowner.h"
+#include "utils/timeout.h"
 #include "utils/timestamp.h"
 
 #include "base/errors.h"
@@ -29,6 +34,16 @@
 /* The wait after a failure doubles from one second up to this. */
 #define MAX_BACK_OFF_SECONDS 3600
 
+#define WORKER_PATIENCE_MS 3000
+#define REST_PER_FAILED_MS 20
+
+/* A warehouse that is passed over for now. */
+typedef struct Rest
+{
+	TimestampTz until;
+	char warehouse[FLEXIBLE_ARRAY_MEMBER];
+} Rest;
+
 /* One pass over the files that were due at its start. */
 typedef struct Drain
 {
@@ -36,9 +51,14 @@ typedef struct Drain
 	TimestampTz last_waits_from; /* with last_id, how far it has come */
 	int64 last_id;
 	int64 deleted;
+	int patience_ms; /* with one remote file; 0 to leave that to the storage */
+	List **rests;    /* of Rest */
+	MemoryContext rests_context;
 } Drain;
 
 int deletion_delay;
+
+static volatile sig_atomic_t out_of_patience;
 
 static bool
 is_in_warehouse(const char *location, const Warehouse *warehouse)
@@ -120,19 +140,57 @@ current_cutoff(void)
 	return GetCurrentTimestamp() - deletion_delay * USECS_PER_SEC;
 }
 
+static void
+begin_rest(Drain *drain, const char *warehouse, TimestampTz failing_since)
+{
+	MemoryContext previous = MemoryContextSwitchTo(drain->rests_context);
+	Rest *rest = palloc(offsetof(Rest, warehouse) + strlen(warehouse) + 1);
+	TimestampTz now = GetCurrentTimestamp();
+
+	rest->until = now + (now - failing_since) * REST_PER_FAILED_MS;
+	memcpy(rest->warehouse, warehouse, strlen(warehouse) + 1);
+	*drain->rests = lappend(*drain->rests, rest);
+	MemoryContextSwitchTo(previous);
+}
+
+/* Forgets the rests that are over. */
+static List *
+resting_warehouses(Drain *drain)
+{
+	TimestampTz now = GetCurrentTimestamp();
+	List *names = NIL;
+	ListCell *cell;
+
+	foreach (cell, *drain->rests)
+	{
+		Rest *rest = lfirst(cell);
+
+		if (now < rest->until)
+			names = lappend(names, rest->warehouse);
+		else
+		{
+			*drain->rests = foreach_delete_current(*drain->rests, cell);
+			pfree(rest);
+		}
+	}
+	return names;
+}
+
 /* A restore under way may have added a warehouse since maintenance_may_run() was asked. */
 static List *
-claim_batch(const Drain *drain)
+claim_batch(Drain *drain)
 {
 	static Statement claim = {"SELECT id, waits_from, warehouse, location FROM openhouse.deletions "
 							  "WHERE (waits_from, id) > ($1, $2) AND waits_from <= $3 "
 							  "AND queued_by IS DISTINCT FROM pg_current_xact_id_if_assigned() "
 							  "AND warehouse = ANY (ARRAY(SELECT name FROM openhouse.warehouses "
-							  "WHERE origin = (SELECT id FROM openhouse.origins))) "
+							  "WHERE origin = (SELECT id FROM openhouse.origins) "
+							  "AND name <> ALL ($5))) "
 							  "ORDER BY waits_from, id LIMIT $4 FOR UPDATE SKIP LOCKED"};
 	List *rows =
 		query_rows(&claim, ARGS(arg_moment(drain->last_waits_from), arg_int64(drain->last_id),
-								arg_moment(drain->cutoff), arg_int64(BATCH_FILES)));
+								arg_moment(drain->cutoff), arg_int64(BATCH_FILES),
+								arg_texts(resting_warehouses(drain))));
 
 	/*
 	 * We can see an asynchronous commit that a crash would still undo.  Its record comes before
@@ -143,21 +201,55 @@ claim_batch(const Drain *drain)
 	return rows;
 }
 
+static void
+lose_patience(void)
+{
+	out_of_patience = true;
+	QueryCancelPending = true;
+	InterruptPending = true;
+}
+
+/* Cancels the deletion after this long, and sets out_of_patience. */
+static void
+delete_within(const Storage *storage, const char *location, int patience_ms)
+{
+	static TimeoutId timer = MAX_TIMEOUTS;
+
+	if (timer == MAX_TIMEOUTS)
+		timer = RegisterTimeout(USER_TIMEOUT, lose_patience);
+	enable_timeout_after(timer, patience_ms);
+	PG_TRY();
+	{
+		storage_delete_file(storage, location);
+	}
+	PG_FINALLY();
+	{
+		disable_timeout(timer, false);
+		if (out_of_patience)
+			QueryCancelPending = false;
+	}
+	PG_END_TRY();
+}
+
 /* Returns the error's message, or NULL.  The warehouse is kept from one call to the next. */
 static const char *
-try_to_delete(const Row *row, const Warehouse **warehouse)
+try_to_delete(const Row *row, const Warehouse **warehouse, int patience_ms)
 {
 	MemoryContext context = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
 	ErrorData *volatile error = NULL;
 
+	out_of_patience = false;
 	BeginInternalSubTransaction(NULL);
 	MemoryContextSwitchTo(context);
 	PG_TRY();
 	{
 		if (*warehouse == NULL || strcmp((*warehouse)->name, row_text(row, 2)) != 0)
 			*warehouse = warehouse_get(row_text(row, 2));
-		storage_delete_file(&(*warehouse)->storage, row_text(row, 3));
+		if (patience_ms > 0)
+			delete_within(&(*warehouse)->storage, row_text(row, 3), patience_ms);
+		else
+			storage_delete_file(&(*warehouse)->storage, row_text(row, 3));
 		ReleaseCurrentSubTransaction();
 	}
 	PG_CATCH();
@@ -171,9 +263,13 @@ try_to_delete(const Row *row, const Warehouse **warehouse)
 	MemoryContextSwitchTo(context);
 	CurrentResourceOwner = owner;
 
-	if (error != NULL && error->sqlerrcode == ERRCODE_QUERY_CANCELED)
+	if (error == NULL)
+		return NULL;
+	if (error->sqlerrcode != ERRCODE_QUERY_CANCELED)
+		return error->message;
+	if (!out_of_patience)
 		ReThrowError(error);
-	return error == NULL ? NULL : error->message;
+	return psprintf("storage did not answer within %d ms", patience_ms);
 }
 
 static void
@@ -194,6 +290,21 @@ settle(Drain *drain, const Row *row, const char *error)
 								 arg_moment(current_cutoff()), arg_int64(MAX_BACK_OFF_SECONDS)));
 }
 
+/* False if the warehouse now rests, so that the batch must be chosen anew. */
+static bool
+drain_file(Drain *drain, const Row *row, const Warehouse **warehouse)
+{
+	bool remote = location_is_remote(row_text(row, 3));
+	TimestampTz start = GetCurrentTimestamp();
+	const char *error = try_to_delete(row, warehouse, remote ? drain->patience_ms : 0);
+
+	settle(drain, row, error);
+	if (error == NULL || !remote)
+		return true;
+	begin_rest(drain, row_text(row, 2), start);
+	return false;
+}
+
 /* False if there was nothing to do. */
 static bool
 drain_batch(Drain *drain)
@@ -210,8 +321,8 @@ drain_batch(Drain *drain)
 	foreach (cell, rows)
 	{
 		CHECK_FOR_INTERRUPTS();
-		settle(drain, lfirst(cell), try_to_delete(lfirst(cell), &warehouse));
-		if (TimestampDifferenceExceeds(start, GetCurrentTimestamp(), BATCH_MS))
+		if (!drain_file(drain, lfirst(cell), &warehouse) ||
+			TimestampDifferenceExceeds(start, GetCurrentTimestamp(), BATCH_MS))
 			break;
 	}
 	MemoryContextSwitchTo(previous);
@@ -220,15 +331,20 @@ drain_batch(Drain *drain)
 }
 
 static Drain
-begin_drain(void)
+begin_drain(List **rests, MemoryContext rests_context, int patience_ms)
 {
-	return (Drain){.cutoff = current_cutoff(), .last_waits_from = DT_NOBEGIN};
+	return (Drain){.cutoff = current_cutoff(),
+				   .last_waits_from = DT_NOBEGIN,
+				   .patience_ms = patience_ms,
+				   .rests = rests,
+				   .rests_context = rests_context};
 }
 
 bool
 deletions_drain_some(void)
 {
-	Drain drain = begin_drain();
+	static List *rests;
+	Drain drain = begin_drain(&rests, TopMemoryContext, WORKER_PATIENCE_MS);
 
 	return drain_batch(&drain);
 }
@@ -236,7 +352,8 @@ deletions_drain_some(void)
 int64
 deletions_process(void)
 {
-	Drain drain = begin_drain();
+	List *rests = NIL;
+	Drain drain = begin_drain(&rests, CurrentMemoryContext, 0);
 
 	require_administrator();
 	PreventCommandIfReadOnly("oh_process_deletions()");

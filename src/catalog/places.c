@@ -17,7 +17,10 @@
 #include "catalog/locks.h"
 #include "catalog/places.h"
 
-/* Past this many locks a transaction takes one on every place, lest it fill the lock table. */
+/*
+ * Past this many locks a transaction takes one on the whole bucket or file system, lest it fill the
+ * lock table.  One on every place would wait for the creates in a bucket that hangs.
+ */
 #define MAX_PLACE_LOCKS 256
 
 #define OTHERS_PLACES                                                                              \
@@ -44,7 +47,9 @@ place_lock(const char *place)
 
 	if (locks >= MAX_PLACE_LOCKS)
 	{
-		lock_name(LOCK_SPACE_PLACES, "", 0, ExclusiveLock);
+		const char *bucket = strstr(place, "://") + strlen("://");
+
+		lock_name(LOCK_SPACE_PLACES, place, (int) (strchr(bucket, '/') + 1 - place), ExclusiveLock);
 		return;
 	}
 	for (int end = 0; end <= length; end++)

@@ -194,6 +194,7 @@ answer_error(Call *call, const ErrorData *error)
 	if (error->detail != NULL)
 		message = psprintf("%s: %s", message, error->detail);
 
+	call->storage_failed = error->sqlerrcode == OH_STORAGE_FAILED;
 	if (committing)
 		call_fail_unknown(call, message);
 	else if (met_lock(error) && needs_role(&call->request))
@@ -277,6 +278,21 @@ call_authenticate(Call *call)
 {
 	if (needs_role(&call->request) || !OidIsValid(MyDatabaseId))
 		transact(call, admit, false);
+}
+
+static void
+admit_and_find_share(Call *call)
+{
+	admit(call);
+	if (!call_answered(call))
+		call->share = call->api->find_share(&call->request);
+}
+
+void
+call_find_share(Call *call)
+{
+	if (call->api->find_share != NULL && !(call->request.route->flags & ROUTE_PUBLIC))
+		transact(call, admit_and_find_share, false);
 }
 
 void

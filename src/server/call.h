@@ -15,6 +15,8 @@ typedef struct Call
 	HttpRequest request;
 	int lock_wait_ms;      /* longer than the worker's own lock_timeout; 0 for that */
 	HttpResponse response; /* its status is 0 until the call is answered */
+	HttpShare share;
+	bool storage_failed; /* that is why it was refused */
 } Call;
 
 static inline bool
@@ -31,6 +33,9 @@ extern bool call_needs_executor(const Call *call);
 
 /* Sets the request's role, or refuses the call. */
 extern void call_authenticate(Call *call);
+
+/* Sets the share, unless a lock is in the way, or refuses the call. */
+extern void call_find_share(Call *call);
 
 /*
  * Runs the handler in a transaction of its own, first authenticating if that is still to do.  If

@@ -239,6 +239,7 @@ pack_response(const Call *call)
 		start_message(response->body.data, call_answered(call) ? response->body.len : 0);
 
 	pq_sendint32(&message.head, response->status);
+	pq_sendbyte(&message.head, call->storage_failed);
 	if (call_answered(call))
 		put_entries(&message.head, strmap_entries(response->headers));
 	return message;
@@ -250,6 +251,7 @@ unpack_response(Message *message, Call *call)
 	HttpResponse *response = &call->response;
 
 	response->status = (int) pq_getmsgint(&message->head, 4);
+	call->storage_failed = pq_getmsgbyte(&message->head) != 0;
 	if (!call_answered(call))
 		return;
 	response->headers = get_map(&message->head);

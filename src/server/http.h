@@ -68,6 +68,13 @@ typedef struct HttpFailure
 	bool outcome_unknown; /* the transaction may have committed; status is then 500 */
 } HttpFailure;
 
+/* Requests that could all be held up by one cause, such as those for one warehouse. */
+typedef struct HttpShare
+{
+	int64 id;    /* 0 for requests that belong to none */
+	bool remote; /* they wait for another service */
+} HttpShare;
+
 typedef struct HttpApi
 {
 	const char *name;
@@ -85,6 +92,9 @@ typedef struct HttpApi
 
 	/* Runs each handler, so as to do what they all need.  NULL to call them directly. */
 	HttpHandler around;
+
+	/* Asked in a read-only transaction, before a request waits for an executor.  May be NULL. */
+	HttpShare (*find_share)(const HttpRequest *request);
 
 	/* Sets the status and body.  Runs outside any transaction, and must not raise an error. */
 	void (*render_failure)(const HttpRequest *request, const HttpFailure *failure,

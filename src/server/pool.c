@@ -4,7 +4,7 @@
  *
  * Two rules keep a hot or locked table from taking every executor.  Of the calls to one path of a
  * serial route, only the oldest is ever tried.  And a call that meets a lock gives its executor
- * back, and waits here for another try.
+ * back, and waits here for another try.  Among the jobs that could run, shares.c chooses.
  *
  * All of this runs in the front worker, so none of it may wait.
  */
@@ -12,16 +12,19 @@
 
 #include "common/hashfn.h"
 #include "miscadmin.h"
+#include "utils/hsearch.h"
 #include "utils/memutils.h"
 
 #include "server/channel.h"
 #include "server/pool.h"
 #include "server/server.h"
+#include "server/shares.h"
 #include "server/worker.h"
 
 #define MIN_BACKOFF_MS 10
 #define MAX_BACKOFF_MS 500
 #define LONG_LOCK_WAIT_MS 10000
+#define STUCK_MS 2000
 
 typedef enum ExecutorState
 {
@@ -39,8 +42,16 @@ typedef struct Executor
 	BackgroundWorkerHandle *handle;
 	Channel channel;
 	Job *job;
+	TimestampTz stuck_at; /* if it still has the job then */
 	Message message;
 } Executor;
+
+/* The jobs for one path of a serial route, in order of arrival. */
+typedef struct Lane
+{
+	uint64 path_hash;
+	dlist_head jobs;
+} Lane;
 
 static Executor *executors;
 static int executor_count;
@@ -49,14 +60,31 @@ static int executor_count;
 static dlist_head jobs = DLIST_STATIC_INIT(jobs);
 static int job_count;
 
-/* When pool_run() next has something to do, short of a latch. */
-static TimestampTz wake_time;
+static HTAB *lanes;
+static pairingheap *resting;
+
+/* In this call of pool_run().  The response is sent only once the front worker has gone round. */
+static bool any_finished;
+
+static int
+sooner_due(const pairingheap_node *a, const pairingheap_node *b, void *unused)
+{
+	return timestamp_cmp_internal(pairingheap_const_container(Job, in_resting, b)->due,
+								  pairingheap_const_container(Job, in_resting, a)->due);
+}
 
 void
 pool_start(void)
 {
+	HASHCTL control = {.keysize = sizeof(uint64), .entrysize = sizeof(Lane)};
+	MemoryContext old_context = MemoryContextSwitchTo(TopMemoryContext);
+
 	executor_count = server_settings.executors;
-	executors = MemoryContextAllocZero(TopMemoryContext, executor_count * sizeof(Executor));
+	executors = palloc0(executor_count * sizeof(Executor));
+	lanes = hash_create("openhouse lanes", 64, &control, HASH_ELEM | HASH_BLOBS);
+	resting = pairingheap_allocate(sooner_due, NULL);
+	shares_start(executor_count);
+	MemoryContextSwitchTo(old_context);
 }
 
 bool
@@ -68,54 +96,76 @@ pool_ready(void)
 	return false;
 }
 
-static Job *
-first_in_lane(uint64 lane)
+static void
+offer(Job *job)
 {
-	dlist_iter iter;
+	job->stage = JOB_OFFERED;
+	share_offer(job);
+}
 
-	if (lane == 0)
-		return NULL;
-	dlist_foreach (iter, &jobs)
-	{
-		Job *job = dlist_container(Job, node, iter.cur);
+/* Returns whether the job is the first there. */
+static bool
+join_lane(Job *job)
+{
+	const char *path = job->call->request.path;
+	uint64 hash = hash_bytes_extended((const unsigned char *) path, (int) strlen(path), 0);
+	bool found;
 
-		if (job->lane == lane)
-			return job;
-	}
-	return NULL;
+	job->lane = hash_search(lanes, &hash, HASH_ENTER, &found);
+	if (!found)
+		dlist_init(&job->lane->jobs);
+	dlist_push_tail(&job->lane->jobs, &job->in_lane);
+	return !found;
+}
+
+static void
+leave_lane(Job *job)
+{
+	Lane *lane = job->lane;
+
+	dlist_delete(&job->in_lane);
+	if (dlist_is_empty(&lane->jobs))
+		hash_search(lanes, &lane->path_hash, HASH_REMOVE, NULL);
+	else if (job->stage != JOB_BEHIND)
+		offer(dlist_head_element(Job, in_lane, &lane->jobs));
 }
 
 bool
 pool_submit(Job *job)
 {
-	const HttpRequest *request = &job->call->request;
-
-	if (job_count >= executor_count + server_settings.max_queued_requests)
+	call_find_share(job->call);
+	if (call_answered(job->call))
+		return false;
+	if (!share_join(job, executor_count + server_settings.max_queued_requests - job_count))
 	{
 		call_refuse_for_now(job->call, "too many requests are waiting");
 		return false;
 	}
-	if (request->route->flags & ROUTE_SERIAL)
-		job->lane = hash_bytes_extended((const unsigned char *) request->path,
-										(int) strlen(request->path), 0);
-	job->behind = first_in_lane(job->lane) != NULL;
-	job->deadline = after_ms(server_settings.queue_timeout);
-	dlist_push_tail(&jobs, &job->node);
+	job->arrival = GetCurrentTimestamp();
+	dlist_push_tail(&jobs, &job->in_queue);
 	job_count++;
+	job->stage = JOB_BEHIND;
+	if (!(job->call->request.route->flags & ROUTE_SERIAL) || join_lane(job))
+		offer(job);
 	return true;
+}
+
+static TimestampTz
+deadline_of(const Job *job)
+{
+	return TimestampTzPlusMilliseconds(job->arrival, server_settings.queue_timeout);
 }
 
 static void
 finish(Job *job)
 {
-	Job *next;
-
-	dlist_delete(&job->node);
+	dlist_delete(&job->in_queue);
 	job_count--;
-	if (!job->behind && (next = first_in_lane(job->lane)) != NULL)
-		next->behind = false;
+	if (job->lane != NULL)
+		leave_lane(job);
+	share_leave(job);
 	job->done(job);
-	wake_time = 0;
+	any_finished = true;
 }
 
 static void
@@ -153,14 +203,15 @@ release_job(Executor *executor)
 	executor->job = NULL;
 	executor->message = (Message){0};
 	executor->state = EXECUTOR_IDLE;
-	job->running = false;
+	share_release(job);
 	if (call_answered(job->call))
 		finish(job);
 	else
 	{
 		job->backoff_ms = Min(Max(2 * job->backoff_ms, MIN_BACKOFF_MS), MAX_BACKOFF_MS);
 		job->due = after_ms(job->backoff_ms);
-		wake_time = Min(wake_time, job->due);
+		job->stage = JOB_RESTING;
+		pairingheap_add(resting, &job->in_resting);
 	}
 }
 
@@ -216,86 +267,133 @@ advance(Executor *executor)
 
 /*
  * A call that gives its executor back also gives up its place in the lock's queue, and a run of SQL
- * transactions could keep it out for good.  So up to half of the executors wait for long.
+ * transactions could keep it out for good.  So up to half of the executors that its share
+ * can hold wait for long.
  */
 static int
 lock_wait_for(const Job *job)
 {
-	long left = TimestampDifferenceMilliseconds(GetCurrentTimestamp(), job->deadline);
+	long left = TimestampDifferenceMilliseconds(GetCurrentTimestamp(), deadline_of(job));
 	int waiting = 0;
 
 	if (job->backoff_ms == 0)
 		return 0;
 	for (int i = 0; i < executor_count; i++)
 		waiting += executors[i].job != NULL && executors[i].job->call->lock_wait_ms > 0;
-	return waiting < executor_count / 2 ? (int) Min(left, LONG_LOCK_WAIT_MS) : 0;
+	return waiting < share_allowance(job) / 2 ? (int) Min(left, LONG_LOCK_WAIT_MS) : 0;
+}
+
+static void
+dispatch(Executor *executor, Job *job)
+{
+	MemoryContext old_context = MemoryContextSwitchTo(job->context);
+
+	job->call->lock_wait_ms = lock_wait_for(job);
+	executor->message = pack_request(job->call);
+	MemoryContextSwitchTo(old_context);
+	executor->state = EXECUTOR_SENDING;
+	executor->job = job;
+	executor->stuck_at = after_ms(STUCK_MS + job->call->lock_wait_ms);
+	job->stage = JOB_RUNNING;
+	advance(executor);
 }
 
 /* The first idle executor is the one whose caches are warmest. */
 static void
-dispatch(Job *job)
+dispatch_offered(void)
 {
+	Job *job;
+
 	for (Executor *executor = executors; executor < executors + executor_count; executor++)
-		if (executor->state == EXECUTOR_IDLE)
-		{
-			MemoryContext old_context = MemoryContextSwitchTo(job->context);
-
-			job->call->lock_wait_ms = lock_wait_for(job);
-			executor->message = pack_request(job->call);
-			MemoryContextSwitchTo(old_context);
-			executor->state = EXECUTOR_SENDING;
-			executor->job = job;
-			job->running = true;
-			advance(executor);
-
-			/* If the answer was there already, other jobs may be able to go. */
-			if (!job->running)
-				wake_time = 0;
-			return;
-		}
+		while (executor->state == EXECUTOR_IDLE && (job = shares_take()) != NULL)
+			dispatch(executor, job);
 }
 
 static void
 expire(Job *job)
 {
 	MemoryContext old_context = MemoryContextSwitchTo(job->context);
+	const char *message = "no executor became free within openhouse.queue_timeout";
 
-	call_refuse_for_now(job->call,
-						job->backoff_ms > 0 || job->behind
-							? "what the request needs stayed locked past openhouse.queue_timeout"
-							: "no executor became free within openhouse.queue_timeout");
+	if (share_is_troubled(job))
+		message = "the warehouse's storage stayed slow or failing past openhouse.queue_timeout";
+	else if (job->backoff_ms > 0 || job->stage == JOB_BEHIND)
+		message = "what the request needs stayed locked past openhouse.queue_timeout";
+	call_refuse_for_now(job->call, message);
 	MemoryContextSwitchTo(old_context);
+
+	if (job->stage == JOB_OFFERED)
+		share_withdraw(job);
+	else if (job->stage == JOB_RESTING)
+		pairingheap_remove(resting, &job->in_resting);
 	finish(job);
+}
+
+/* The job whose deadline is next, or NULL.  It passes over one job for each executor at most. */
+static Job *
+oldest_waiting(void)
+{
+	dlist_iter iter;
+
+	dlist_foreach (iter, &jobs)
+	{
+		Job *job = dlist_container(Job, in_queue, iter.cur);
+
+		if (job->stage != JOB_RUNNING)
+			return job;
+	}
+	return NULL;
+}
+
+static Job *
+first_resting(void)
+{
+	if (pairingheap_is_empty(resting))
+		return NULL;
+	return pairingheap_container(Job, in_resting, pairingheap_first(resting));
+}
+
+static long
+time_to_sleep(TimestampTz now)
+{
+	TimestampTz wake_time = TimestampTzPlusMilliseconds(now, WORKER_TICK_MS);
+	const Job *job;
+
+	if ((job = oldest_waiting()) != NULL)
+		wake_time = Min(wake_time, deadline_of(job));
+	if ((job = first_resting()) != NULL)
+		wake_time = Min(wake_time, job->due);
+	return TimestampDifferenceMilliseconds(now, wake_time);
 }
 
 long
 pool_run(void)
 {
 	TimestampTz now = GetCurrentTimestamp();
-	dlist_mutable_iter iter;
+	Job *job;
 
-	wake_time = TimestampTzPlusMilliseconds(now, WORKER_TICK_MS);
+	/* Without a database there is no pool. */
+	if (executors == NULL)
+		return WORKER_TICK_MS;
+
+	any_finished = false;
 	for (Executor *executor = executors; executor < executors + executor_count; executor++)
 	{
 		if (executor->state != EXECUTOR_ABSENT)
 			advance(executor);
 		else if (now >= executor->next_start)
 			start_executor(executor);
+		if (executor->job != NULL && now >= executor->stuck_at)
+			share_note_stuck(executor->job);
 	}
 
-	dlist_foreach_modify (iter, &jobs)
+	while ((job = oldest_waiting()) != NULL && now >= deadline_of(job))
+		expire(job);
+	while ((job = first_resting()) != NULL && now >= job->due)
 	{
-		Job *job = dlist_container(Job, node, iter.cur);
-
-		if (job->running)
-			continue;
-		wake_time = Min(wake_time, job->deadline);
-		if (now >= job->deadline)
-			expire(job);
-		else if (now < job->due)
-			wake_time = Min(wake_time, job->due);
-		else if (!job->behind)
-			dispatch(job);
+		pairingheap_remove_first(resting);
+		offer(job);
 	}
-	return wake_time <= now ? 0 : TimestampDifferenceMilliseconds(now, wake_time);
+	dispatch_offered();
+	return any_finished ? 0 : time_to_sleep(now);
 }

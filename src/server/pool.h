@@ -7,8 +7,17 @@
 
 #include "datatype/timestamp.h"
 #include "lib/ilist.h"
+#include "lib/pairingheap.h"
 
 #include "server/call.h"
+
+typedef enum JobStage
+{
+	JOB_BEHIND,  /* an earlier job has the same lane */
+	JOB_OFFERED, /* waits for its share's turn */
+	JOB_RUNNING,
+	JOB_RESTING /* has met a lock, and waits for its next try */
+} JobStage;
 
 typedef struct Job
 {
@@ -17,13 +26,17 @@ typedef struct Job
 	MemoryContext context;         /* receives the response */
 	void (*done)(struct Job *job); /* called from pool_run() once the call is answered */
 
-	dlist_node node;
-	uint64 lane;     /* a hash of the path on a serial route; otherwise 0 */
-	bool behind;     /* an earlier job has the same lane */
-	bool running;    /* an executor has it */
+	JobStage stage;
+	TimestampTz arrival;
+	dlist_node in_queue;
+	struct Lane *lane; /* NULL unless the route is serial */
+	dlist_node in_lane;
+	struct Share *share;
+	dlist_node in_share;
+	bool stuck;      /* this try has taken too long */
 	int backoff_ms;  /* 0 until it has met a lock */
-	TimestampTz due; /* of the next attempt */
-	TimestampTz deadline;
+	TimestampTz due; /* of the next try */
+	pairingheap_node in_resting;
 } Job;
 
 extern void pool_start(void);

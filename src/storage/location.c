@@ -195,6 +195,12 @@ location_try_canonical(const char *location)
 }
 
 bool
+location_is_remote(const char *location)
+{
+	return location_local_path(location) == NULL;
+}
+
+bool
 location_within(const char *location, const char *root)
 {
 	size_t length = strlen(root);

@@ -41,6 +41,9 @@ typedef struct S3Object
 extern bool location_is_s3(const char *location);         /* in any spelling */
 extern S3Object location_s3_object(const char *location); /* of a canonical S3 location */
 
+/* Whether reaching a canonical location takes a network. */
+extern bool location_is_remote(const char *location);
+
 /* Whether a location is the root or lies below it.  Both are canonical. */
 extern bool location_within(const char *location, const char *root);
 

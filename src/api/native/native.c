@@ -7,6 +7,7 @@
 #include "api/native/handlers.h"
 #include "api/native/native.h"
 #include "catalog/relations.h"
+#include "server/warehouse_share.h"
 
 /* Without it, a request is for the default warehouse. */
 #define WAREHOUSE "/wh/{warehouse}"
@@ -60,6 +61,12 @@ static const HttpRoute routes[] = {
 static const char *const roots[] = {"/v0/databases", "/v1/databases", "/v2/databases",
 									"/databases",    "/wh",           NULL};
 
+static HttpShare
+find_share(const HttpRequest *request)
+{
+	return share_of_warehouse(strmap_get(request->params, "warehouse"));
+}
+
 const HttpApi native_api = {
 	.name = "native",
 	.base = "",
@@ -69,5 +76,6 @@ const HttpApi native_api = {
 	.route_count = lengthof(routes),
 	.optional_segments = WAREHOUSE,
 	.around = native_handle_audited,
+	.find_share = find_share,
 	.render_failure = native_render_failure,
 };

@@ -10,6 +10,7 @@
 #include "api/rest/handlers.h"
 #include "api/rest/rest.h"
 #include "catalog/relations.h"
+#include "server/warehouse_share.h"
 
 #define PREFIX "/v1/{prefix}"
 #define NAMESPACE PREFIX "/namespaces/{namespace}"
@@ -54,6 +55,12 @@ static const HttpRoute routes[] = {
 	{"POST", NAMESPACE "/register-view", rest_register_view, 200, WRITES, KIND_VIEW, "REGISTER"},
 };
 
+static HttpShare
+find_share(const HttpRequest *request)
+{
+	return share_of_warehouse(strmap_get(request->params, "prefix"));
+}
+
 const HttpApi rest_api = {
 	.name = "iceberg",
 	.base = "/iceberg",
@@ -62,5 +69,6 @@ const HttpApi rest_api = {
 	.route_count = lengthof(routes),
 	.optional_segments = "/{prefix}",
 	.around = rest_handle_once,
+	.find_share = find_share,
 	.render_failure = rest_render_failure,
 };
