@@ -10,22 +10,90 @@
 #include <signal.h>
 
 #include "libpq/pqsignal.h"
+#include "miscadmin.h"
+#include "storage/fd.h"
+#include "storage/latch.h"
 #include "utils/memutils.h"
+#include "utils/timestamp.h"
 
 #include "base/http_client.h"
+#include "base/util.h"
 
-/* Shared by all of this process's transfers, so that they reuse connections. */
-static CURLM *multi;
+/* Kept open between transfers, for any hosts.  The one that has been idle longest makes way. */
+#define MAX_IDLE_CONNECTIONS 32
+
+/* One transfer needs a few: for a name lookup, and for trying IPv4 and IPv6 at once. */
+#define MAX_SOCKETS 8
+
+typedef struct Watch
+{
+	curl_socket_t socket;
+	uint32 events;
+} Watch;
+
+/*
+ * Transfers share these, and so reuse connections.  There are two because libcurl does not let one
+ * be driven in both ways: by polling, and by events on the sockets that it has us watch.
+ */
+static CURLM *polled;
+static CURLM *awaited;
+
+static Watch watches[MAX_SOCKETS];
+static int watch_count;
+
+static int
+on_socket(CURL *curl, curl_socket_t socket, int what, void *argument, void *socket_argument)
+{
+	uint32 events = (what == CURL_POLL_IN || what == CURL_POLL_INOUT ? WL_SOCKET_READABLE : 0) |
+					(what == CURL_POLL_OUT || what == CURL_POLL_INOUT ? WL_SOCKET_WRITEABLE : 0);
+
+	for (int i = watch_count - 1; i >= 0; i--)
+	{
+		if (watches[i].socket == socket)
+			watches[i] = watches[--watch_count];
+	}
+	if (events == 0)
+		return 0;
+	if (watch_count == MAX_SOCKETS)
+		return -1;
+	watches[watch_count++] = (Watch){socket, events};
+	return 0;
+}
+
+static void
+check_multi(CURLMcode code)
+{
+	if (code != CURLM_OK)
+		elog(ERROR, "libcurl failed: %s", curl_multi_strerror(code));
+}
+
+static CURLM *
+new_multi(void)
+{
+	CURLM *multi = curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK ? curl_multi_init() : NULL;
+
+	if (multi == NULL)
+		elog(ERROR, "could not initialize libcurl");
+	return multi;
+}
 
 static void
 initialize(void)
 {
-	if (multi != NULL)
-		return;
-	if (curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK)
-		multi = curl_multi_init();
-	if (multi == NULL)
-		elog(ERROR, "could not initialize libcurl");
+	if (polled == NULL)
+		polled = new_multi();
+}
+
+static void
+initialize_awaited(void)
+{
+	CURLM *multi = new_multi();
+
+	check_multi(curl_multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, on_socket));
+	check_multi(curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, (long) MAX_IDLE_CONNECTIONS));
+	for (int i = 0; i < MAX_IDLE_CONNECTIONS + MAX_SOCKETS; i++)
+		ReserveExternalFD();
+	awaited = multi;
 }
 
 /* The parser that the transfer will use, so that the two cannot disagree about the host. */
@@ -58,6 +126,11 @@ is_loopback(const char *host)
 
 	if (inet_pton(AF_INET, host, &address) == 1)
 		return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+#if LIBCURL_VERSION_NUM >= 0x075500
+	/* libcurl knows these names without asking a resolver. */
+	if (ends_with(host, ".localhost"))
+		return true;
+#endif
 	return pg_strcasecmp(host, "localhost") == 0 || strcmp(host, "[::1]") == 0;
 }
 
@@ -106,7 +179,8 @@ on_body(char *data, size_t unit, size_t length, void *argument)
 	HttpTransfer *transfer = argument;
 	size_t total = transfer->body.len + length;
 
-	if (total > transfer->max_body)
+	transfer->too_large = total > transfer->max_body;
+	if (transfer->too_large)
 		transfer->failure = "the response is too large";
 	else if (!make_room(transfer, total))
 		transfer->failure = "out of memory";
@@ -120,8 +194,10 @@ release(void *argument)
 {
 	HttpTransfer *transfer = argument;
 
-	(void) curl_multi_remove_handle(multi, transfer->curl);
+	if (transfer->multi != NULL)
+		(void) curl_multi_remove_handle(transfer->multi, transfer->curl);
 	curl_easy_cleanup(transfer->curl);
+	curl_slist_free_all(transfer->headers);
 }
 
 static void
@@ -168,17 +244,22 @@ http_transfer_new(const char *url, size_t max_body, int timeout_ms)
 	return transfer;
 }
 
-static void
-check_multi(CURLMcode code)
+void
+http_transfer_add_header(HttpTransfer *transfer, const char *line)
 {
-	if (code != CURLM_OK)
-		elog(ERROR, "libcurl failed: %s", curl_multi_strerror(code));
+	struct curl_slist *headers = curl_slist_append(transfer->headers, line);
+
+	if (headers == NULL)
+		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
+	transfer->headers = headers;
+	http_transfer_set(transfer, CURLOPT_HTTPHEADER, headers);
 }
 
 void
 http_transfer_start(HttpTransfer *transfer)
 {
-	check_multi(curl_multi_add_handle(multi, transfer->curl));
+	check_multi(curl_multi_add_handle(polled, transfer->curl));
+	transfer->multi = polled;
 }
 
 static void
@@ -193,11 +274,13 @@ finish(CURL *curl, CURLcode result)
 	if (result != CURLE_OK && transfer->failure == NULL)
 		transfer->failure =
 			transfer->error_text[0] != '\0' ? transfer->error_text : curl_easy_strerror(result);
+	transfer->result = result;
 	transfer->done = true;
 }
 
-bool
-http_transfer_advance(HttpTransfer *transfer)
+/* The socket is one that is ready, or CURL_SOCKET_TIMEOUT. */
+static void
+drive(CURLM *multi, curl_socket_t socket)
 {
 	const CURLMsg *message;
 	sigset_t signals;
@@ -206,7 +289,8 @@ http_transfer_advance(HttpTransfer *transfer)
 
 	/* A thread that looks up a name inherits this mask, and so never runs our signal handlers. */
 	sigprocmask(SIG_BLOCK, &BlockSig, &signals);
-	code = curl_multi_perform(multi, &count);
+	code = multi == polled ? curl_multi_perform(multi, &count)
+						   : curl_multi_socket_action(multi, socket, 0, &count);
 	sigprocmask(SIG_SETMASK, &signals, NULL);
 	check_multi(code);
 
@@ -215,5 +299,91 @@ http_transfer_advance(HttpTransfer *transfer)
 		if (message->msg == CURLMSG_DONE)
 			finish(message->easy_handle, message->data.result);
 	}
+}
+
+bool
+http_transfer_advance(HttpTransfer *transfer)
+{
+	drive(polled, CURL_SOCKET_TIMEOUT);
 	return transfer->done;
+}
+
+/* Returns a socket that is ready, or CURL_SOCKET_TIMEOUT after the timeout or a signal. */
+static curl_socket_t
+wait_for_sockets(long timeout_ms, uint32 wait_event)
+{
+#if PG_VERSION_NUM >= 170000
+	WaitEventSet *set = CreateWaitEventSet(NULL, watch_count + 2);
+#else
+	WaitEventSet *set = CreateWaitEventSet(CurrentMemoryContext, watch_count + 2);
+#endif
+	WaitEvent event = {0};
+
+	PG_TRY();
+	{
+		AddWaitEventToSet(set, WL_LATCH_SET, PGINVALID_SOCKET, MyLatch, NULL);
+		if (IsUnderPostmaster)
+			AddWaitEventToSet(set, WL_EXIT_ON_PM_DEATH, PGINVALID_SOCKET, NULL, NULL);
+		for (int i = 0; i < watch_count; i++)
+			AddWaitEventToSet(set, watches[i].events, watches[i].socket, NULL, NULL);
+		if (WaitEventSetWait(set, timeout_ms, &event, 1, wait_event) == 0)
+			event.events = 0;
+	}
+	PG_FINALLY();
+	{
+		FreeWaitEventSet(set);
+	}
+	PG_END_TRY();
+
+	if (event.events & WL_LATCH_SET)
+		ResetLatch(MyLatch);
+	CHECK_FOR_INTERRUPTS();
+	return event.events & WL_SOCKET_MASK ? event.fd : CURL_SOCKET_TIMEOUT;
+}
+
+/* libcurl's own low-speed limit averages over several seconds, and leaves out connecting. */
+static void
+await(HttpTransfer *transfer, int stall_ms, uint32 wait_event)
+{
+	TimestampTz last_moved = GetCurrentTimestamp();
+
+	drive(awaited, CURL_SOCKET_TIMEOUT);
+	while (!transfer->done)
+	{
+		long left = stall_ms - TimestampDifferenceMilliseconds(last_moved, GetCurrentTimestamp());
+		long timer;
+		curl_socket_t socket;
+
+		check_multi(curl_multi_timeout(awaited, &timer));
+		socket = wait_for_sockets(Max(timer < 0 ? left : Min(timer, left), 0), wait_event);
+		drive(awaited, socket);
+		if (socket != CURL_SOCKET_TIMEOUT)
+			last_moved = GetCurrentTimestamp();
+		else if (left <= 0 && !transfer->done)
+		{
+			transfer->failure = psprintf("nothing was sent or received for %d ms", stall_ms);
+			finish(transfer->curl, CURLE_OPERATION_TIMEDOUT);
+		}
+	}
+}
+
+void
+http_transfer_run(HttpTransfer *transfer, int stall_ms, uint32 wait_event)
+{
+	if (awaited == NULL)
+		initialize_awaited();
+	check_multi(curl_multi_add_handle(awaited, transfer->curl));
+	transfer->multi = awaited;
+
+	/* If it stayed until its memory is reset, the next transfer would carry it on. */
+	PG_TRY();
+	{
+		await(transfer, stall_ms, wait_event);
+	}
+	PG_FINALLY();
+	{
+		(void) curl_multi_remove_handle(awaited, transfer->curl);
+		transfer->multi = NULL;
+	}
+	PG_END_TRY();
 }

@@ -18,11 +18,15 @@ typedef struct HttpTransfer
 
 	/* The outcome, once it is done. */
 	const char *failure; /* NULL if a whole response came, of whatever status */
+	CURLcode result;
+	bool too_large; /* the failure is that the body is longer than allowed */
 	long status;
 	StringInfoData body;
 
 	/* Private. */
 	bool done;
+	CURLM *multi; /* the one that it is in, if any */
+	struct curl_slist *headers;
 	size_t max_body;
 	MemoryContext context;
 	MemoryContextCallback cleanup;
@@ -34,6 +38,15 @@ extern bool http_url_is_https(const char *url);
 extern bool http_url_is_loopback(const char *url);
 
 extern HttpTransfer *http_transfer_new(const char *url, size_t max_body, int timeout_ms);
+extern void http_transfer_add_header(HttpTransfer *transfer, const char *line);
+
+/*
+ * Does the whole transfer, waiting on the latch, so that an interrupt can end it with an error.  It
+ * fails if nothing moves for "stall_ms".
+ */
+extern void http_transfer_run(HttpTransfer *transfer, int stall_ms, uint32 wait_event);
+
+/* For a process that must not wait: start, then advance from time to time. */
 extern void http_transfer_start(HttpTransfer *transfer);
 
 /* Does what can be done without waiting, and returns whether the transfer is done. */

@@ -22,6 +22,10 @@ typedef struct Place
 	const char *location; /* canonical */
 } Place;
 
+/* A listing under way.  A backend hands it each file that it finds. */
+typedef struct Listing Listing;
+extern void listing_report(Listing *listing, const StoredFile *file);
+
 /* Each function does what its namesake in storage.h promises. */
 typedef struct StorageBackend
 {
@@ -31,10 +35,27 @@ typedef struct StorageBackend
 	void (*create_file)(const Place *place, const char *data, size_t length);
 	StringInfo (*read_file)(const Place *place, size_t limit);
 	void (*delete_file)(const Place *place);
+	void (*list_files)(const Place *place, Listing *listing);
 } StorageBackend;
 
 extern const StorageBackend local_backend;
+extern const StorageBackend s3_backend;
 
+extern void local_list_files(const Place *place, Listing *listing);
+
+static inline bool
+consists_of(const char *text, const char *characters)
+{
+	return text[strspn(text, characters)] == '\0';
+}
+
+/* Whether a key, token or the like can go in a header as it is. */
+extern bool is_header_word(const char *text);
+
+/* Before PostgreSQL 17 all extensions share one event.  "event" is static, and starts as 0. */
+extern uint32 named_wait_event(uint32 *event, const char *name);
+
+extern void refuse_long_file(const char *location, size_t limit);
 extern void check_location_length(const char *location, size_t limit);
 
 /* The absolute path within a local location, however it is spelled; NULL for any other. */

@@ -46,15 +46,9 @@ typedef struct Access
 static uint32
 wait_event(void)
 {
-#if PG_VERSION_NUM >= 170000
 	static uint32 event = 0;
 
-	if (event == 0)
-		event = WaitEventExtensionNew("OpenhouseLocalFile");
-	return event;
-#else
-	return PG_WAIT_EXTENSION;
-#endif
+	return named_wait_event(&event, "OpenhouseLocalFile");
 }
 
 static void
@@ -304,8 +298,7 @@ read_file(Access *access)
 
 	require_regular_file(access, &status);
 	if ((uint64) status.st_size > limit)
-		refuse(OH_OVER_LIMIT, "file \"%s\" is longer than the limit of %zu bytes",
-			   excerpt(access->location), limit);
+		refuse_long_file(access->location, limit);
 	read_content(access, (int) status.st_size);
 }
 
@@ -362,4 +355,5 @@ const StorageBackend local_backend = {
 	.create_file = local_create_file,
 	.read_file = local_read_file,
 	.delete_file = local_delete_file,
+	.list_files = local_list_files,
 };

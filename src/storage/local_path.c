@@ -79,6 +79,12 @@ data_directory(void)
 	return resolved;
 }
 
+bool
+in_data_directory(const char *path)
+{
+	return path_is_prefix_of_path(data_directory(), path);
+}
+
 /* Resolve as much of a root as can be.  Opening the rest will make it, or say what is wrong. */
 static char *
 resolve_root(const char *root)
@@ -126,7 +132,7 @@ local_path_resolve(const Place *place)
 	const char *text = psprintf("%s%s", resolved, path_in(place->location) + strlen(root));
 	LocalPath path = {text, strlen(text), strlen(resolved)};
 
-	if (path_is_prefix_of_path(data_directory(), text))
+	if (in_data_directory(text))
 		refuse(OH_INVALID, "location \"%s\" is in the server's data directory",
 			   excerpt(place->location));
 	check_lengths(place, &path);

@@ -23,6 +23,9 @@ typedef struct LocalPath
 /* Refuses a place in the data directory, and a name that no file system takes. */
 extern LocalPath local_path_resolve(const Place *place);
 
+/* Of a path that has no links. */
+extern bool in_data_directory(const char *path);
+
 /* The length of the folder that holds the first "length" bytes of the path. */
 extern int parent_length(const char *path, int length);
 

@@ -20,12 +20,6 @@
 #define VALUE_MAX_BYTES 8192
 
 static bool
-consists_of(const char *text, const char *characters)
-{
-	return text[strspn(text, characters)] == '\0';
-}
-
-static bool
 read_switch(const StrMap *options, const char *name)
 {
 	const char *text = strmap_get(options, name);
@@ -36,18 +30,22 @@ read_switch(const StrMap *options, const char *name)
 	return value;
 }
 
+bool
+is_header_word(const char *text)
+{
+	size_t length = 0;
+
+	while (text[length] > ' ' && text[length] <= '~')
+		length++;
+	return text[length] == '\0' && length > 0 && length <= VALUE_MAX_BYTES;
+}
+
 static const char *
 checked_text(const char *text, const char *name)
 {
-	if (text == NULL)
-		return NULL;
-	if (text[0] == '\0' || strlen(text) > VALUE_MAX_BYTES)
-		refuse(OH_INVALID, "\"%s\" must have 1 to %d characters", name, VALUE_MAX_BYTES);
-	for (const unsigned char *c = (const unsigned char *) text; *c != '\0'; c++)
-	{
-		if (*c <= ' ' || *c > '~')
-			refuse(OH_INVALID, "\"%s\" must be printable ASCII without spaces", name);
-	}
+	if (text != NULL && !is_header_word(text))
+		refuse(OH_INVALID, "\"%s\" must be 1 to %d printable ASCII characters, without spaces", name,
+			   VALUE_MAX_BYTES);
 	return text;
 }
 

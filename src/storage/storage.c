@@ -6,11 +6,43 @@
 
 #include <sys/stat.h>
 
+#include "miscadmin.h"
+#include "utils/memutils.h"
+#include "utils/wait_event.h"
+
 #include "base/errors.h"
 #include "base/util.h"
 #include "storage/backend.h"
 
-static const StorageBackend *const backends[] = {&local_backend};
+struct Listing
+{
+	const char *folder;
+	FileVisitor visit;
+	void *argument;
+	MemoryContext caller;
+	MemoryContext scratch;
+};
+
+static const StorageBackend *const backends[] = {&local_backend, &s3_backend};
+
+uint32
+named_wait_event(uint32 *event, const char *name)
+{
+#if PG_VERSION_NUM >= 170000
+	if (*event == 0)
+		*event = WaitEventExtensionNew(name);
+	return *event;
+#else
+	return PG_WAIT_EXTENSION;
+#endif
+}
+
+void
+refuse_long_file(const char *location, size_t limit)
+{
+	refuse(OH_OVER_LIMIT, "file \"%s\" is longer than the limit of %zu bytes", excerpt(location),
+		   limit);
+}
 
 static const StorageBackend *
 backend_of(const Place *place)
@@ -85,6 +117,34 @@ storage_delete_file(const Storage *storage, const char *location)
 	Place place = find_place(storage, location);
 
 	backend_of(&place)->delete_file(&place);
+}
+
+/* A name that is not canonical, such as the object "a/", would lead a deletion to another file. */
+void
+listing_report(Listing *listing, const StoredFile *file)
+{
+	MemoryContext context = MemoryContextSwitchTo(listing->scratch);
+	const char *canonical = location_try_canonical(file->location);
+
+	CHECK_FOR_INTERRUPTS();
+	MemoryContextSwitchTo(listing->caller);
+	if (canonical != NULL && strcmp(canonical, file->location) == 0 &&
+		location_within(canonical, listing->folder) && strcmp(canonical, listing->folder) != 0)
+		listing->visit(file, listing->argument);
+	MemoryContextSwitchTo(context);
+	MemoryContextReset(listing->scratch);
+}
+
+void
+storage_list_files(const Storage *storage, const char *folder, FileVisitor visit, void *argument)
+{
+	Place place = find_place(storage, folder);
+	Listing listing = {place.location, visit, argument, CurrentMemoryContext};
+
+	listing.scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "openhouse listing", ALLOCSET_DEFAULT_SIZES);
+	backend_of(&place)->list_files(&place, &listing);
+	MemoryContextDelete(listing.scratch);
 }
 
 void

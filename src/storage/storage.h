@@ -18,6 +18,13 @@
 #define LOCATION_MAX_BYTES 1024
 #define FILE_LOCATION_MAX_BYTES 2048
 
+/* The setting openhouse.storage_timeout: for one request to S3 or STS, with its retries. */
+#define STORAGE_TIMEOUT_DEFAULT_MS 20000
+extern int storage_timeout_ms;
+
+/* Called before each such request.  A process that must never wait raises an error from it. */
+extern void (*storage_before_network)(void);
+
 typedef struct Storage
 {
 	const List *roots;     /* canonical locations; the first is the warehouse's own */
@@ -72,6 +79,24 @@ extern StringInfo storage_read_file(const Storage *storage, const char *location
 
 /* Deleting a file that is not there is no error. */
 extern void storage_delete_file(const Storage *storage, const char *location);
+
+typedef struct StoredFile
+{
+	const char *location; /* canonical */
+	int64 size;
+	int64 modified_ms;
+} StoredFile;
+
+/* Runs in the caller's memory context, and may use storage.  The file lasts until it returns. */
+typedef void (*FileVisitor)(const StoredFile *file, void *argument);
+
+/*
+ * Visit the files at any depth below a folder, in no fixed order, without holding them all in
+ * memory.  A missing folder is empty.  Left out is what no function here could reach: links and
+ * what lies behind them, special files, the data directory, and names that no location can spell.
+ */
+extern void storage_list_files(const Storage *storage, const char *folder, FileVisitor visit,
+							   void *argument);
 
 /* True only if one stat() shows a local file to be gone.  Never waits for a network. */
 extern bool storage_file_is_gone(const char *location);
