@@ -24,6 +24,7 @@
 #include "catalog/warehouses.h"
 #include "server/oidc.h"
 #include "server/server.h"
+#include "storage/storage.h"
 
 PG_MODULE_MAGIC;
 
@@ -152,6 +153,8 @@ static const IntegerSetting integer_settings[] = {
 	 &server_settings.queue_timeout, 30 * SECONDS, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_MS},
 	{"openhouse.request_timeout", "Time that the transaction of an HTTP request may run.",
 	 &server_settings.request_timeout, 60 * SECONDS, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_MS},
+	{"openhouse.storage_timeout", "Time that a request to S3 or STS may take, with its retries.",
+	 &storage_timeout_ms, STORAGE_TIMEOUT_DEFAULT_MS, 100, INT_MAX, PGC_SUSET, GUC_UNIT_MS},
 	{"openhouse.access_token_lifetime", "Time that an OAuth2 access token is good for.",
 	 &access_token_lifetime, 3600, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
 	{"openhouse.audit_retention", "Time that audit rows are kept; 0 keeps them for ever.",

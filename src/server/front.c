@@ -30,6 +30,7 @@
 #include "server/sockets.h"
 #include "server/tls.h"
 #include "server/worker.h"
+#include "storage/storage.h"
 
 /* Every client waits while the front worker does.  A read that meets a lock goes to the pool. */
 #define FRONT_LOCK_TIMEOUT_MS 1
@@ -210,6 +211,7 @@ openhouse_front_main(Datum argument)
 	WaitEventSet *events;
 	int max_connections;
 
+	storage_before_network = http_require_executor;
 	connect_to_database(shared);
 	MemoryContextSwitchTo(TopMemoryContext);
 	max_connections = sockets_reserve();
