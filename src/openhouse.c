@@ -21,10 +21,12 @@
 #include "catalog/native_tables.h"
 #include "catalog/token_login.h"
 #include "catalog/tokens.h"
+#include "catalog/vending.h"
 #include "catalog/warehouses.h"
 #include "server/oidc.h"
 #include "server/server.h"
 #include "storage/storage.h"
+#include "storage/key_cache.h"
 
 PG_MODULE_MAGIC;
 
@@ -157,6 +159,8 @@ static const IntegerSetting integer_settings[] = {
 	 &storage_timeout_ms, STORAGE_TIMEOUT_DEFAULT_MS, 100, INT_MAX, PGC_SUSET, GUC_UNIT_MS},
 	{"openhouse.access_token_lifetime", "Time that an OAuth2 access token is good for.",
 	 &access_token_lifetime, 3600, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
+	{"openhouse.vended_credentials_lifetime", "Time that vended storage credentials are good for.",
+	 &vended_credentials_lifetime, 3600, 900, 43200, PGC_SIGHUP, GUC_UNIT_S},
 	{"openhouse.audit_retention", "Time that audit rows are kept; 0 keeps them for ever.",
 	 &audit_retention, 0, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
 	{"openhouse.deletion_delay", "Time that a file waits in the queue before it is deleted.",
@@ -220,6 +224,7 @@ _PG_init(void)
 	server_apis = apis;
 	if (process_shared_preload_libraries_in_progress)
 	{
+		key_cache_register();
 		server_register();
 		server_register_jobs(jobs);
 	}

@@ -126,7 +126,7 @@ place_is_taken(const char *place)
 }
 
 void
-place_claim(CatalogRelation *relation, const char *location)
+place_check_free(const CatalogRelation *relation, const char *location)
 {
 	const char *place = place_of(location);
 	const Row *other;
@@ -134,10 +134,18 @@ place_claim(CatalogRelation *relation, const char *location)
 	if (strcmp(place, place_of(relation->warehouse->location)) == 0)
 		refuse(OH_INVALID, "location \"%s\" is the whole warehouse, not a folder in it",
 			   excerpt(location));
-	place_lock(place);
 	place_check_not_inside_other(relation, location);
 	other = enclosed(relation, place);
 	if (other != NULL)
 		refuse_overlap(relation, location, other);
+}
+
+void
+place_claim(CatalogRelation *relation, const char *location)
+{
+	const char *place = place_of(location);
+
+	place_lock(place);
+	place_check_free(relation, location);
 	relation->new_place = place;
 }

@@ -12,7 +12,8 @@
 /* A location in its canonical spelling, with a slash at its end. */
 extern char *place_of(const char *location);
 
-/* Refuse a location that is not free, and keep others from it until the transaction ends. */
+/* Refuse a location that is not free.  A claim keeps others from it until the transaction ends. */
+extern void place_check_free(const CatalogRelation *relation, const char *location);
 extern void place_claim(CatalogRelation *relation, const char *location);
 
 /* The two steps of a claim, for a warehouse's root. */

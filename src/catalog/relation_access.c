@@ -33,6 +33,18 @@ may_miss(const Warehouse *warehouse, Ident ident)
 	return (held & PRIV_SEEING_RELATIONS) != 0 || knows_relation(warehouse, ident);
 }
 
+static Privileges
+privilege_to_write(const CatalogRelation *table)
+{
+	return table->traits.is_replica ? PRIV_SYSTEM_ADMIN : PRIV_UPDATE_TABLE_METADATA;
+}
+
+bool
+table_may_be_written(const CatalogRelation *table, Privileges held)
+{
+	return (held & privilege_to_write(table)) != 0 && !table_is_locked(table);
+}
+
 /* Returns the relation, or NULL if there is none of that kind. */
 static CatalogRelation *
 checked(CatalogRelation *relation, RelationKind kind, Ident ident, Privileges needed)
@@ -47,9 +59,8 @@ checked(CatalogRelation *relation, RelationKind kind, Ident ident, Privileges ne
 		return NULL;
 	}
 	held = privileges_held(relation_securable(relation));
-	if ((held & PRIV_SEEING_RELATIONS) != 0 && relation->traits.is_replica &&
-		(needed & PRIV_UPDATE_TABLE_METADATA) != 0)
-		needed = (needed & ~PRIV_UPDATE_TABLE_METADATA) | PRIV_SYSTEM_ADMIN;
+	if ((held & PRIV_SEEING_RELATIONS) != 0 && (needed & PRIV_UPDATE_TABLE_METADATA) != 0)
+		needed = (needed & ~PRIV_UPDATE_TABLE_METADATA) | privilege_to_write(relation);
 	if ((needed & ~held) != 0)
 		refuse_privilege(needed & ~held, type, ident);
 	return relation;

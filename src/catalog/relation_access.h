@@ -20,6 +20,9 @@ extern CatalogRelation *relation_read(RelationKind kind, Ident ident, Snapshot s
 extern CatalogRelation *relation_open(RelationKind kind, Ident ident, Privileges needed);
 extern CatalogRelation *relation_open_if_there(RelationKind kind, Ident ident, Privileges needed);
 
+/* Whether a commit by someone with these privileges would be let in. */
+extern bool table_may_be_written(const CatalogRelation *table, Privileges held);
+
 /* For a rename, with the relation open.  Keeps the new parent from being dropped. */
 extern const Namespace *relation_open_destination(const CatalogRelation *relation,
 												  Ident destination);

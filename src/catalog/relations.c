@@ -18,8 +18,8 @@
 
 #define SELECT_RELATION                                                                            \
 	"SELECT id, kind, ident, version, metadata_location, head, previous_location, creator, "       \
-	"created_at, policies, is_replica, is_replicated, is_mirrored, column_defaults, namespace_id " \
-	"FROM openhouse.relations "                                                                    \
+	"created_at, policies, is_replica, is_replicated, is_mirrored, column_defaults, "              \
+	"namespace_id, place FROM openhouse.relations "                                                \
 	"WHERE warehouse = $1 AND key = $2"
 
 #define NEXT_VERSION                                                                               \
@@ -70,6 +70,7 @@ find(Statement *purpose, const Warehouse *warehouse, Ident ident, Snapshot snaps
 	relation = palloc0(sizeof(CatalogRelation));
 	relation->id = row_int64(row, 0);
 	relation->namespace_id = row_int64(row, 14);
+	relation->place = row_text(row, 15);
 	relation->kind = (RelationKind) row_char(row, 1);
 	relation->warehouse = warehouse;
 	relation->ident = row_ident(row, 2);

@@ -64,6 +64,7 @@ ROUTES = {
     f"HEAD {T}": Entry(READER),
     f"POST {T}": Entry(OWNER, CHANGE),
     f"DELETE {T}": Entry(OWNER),
+    f"GET {T}/credentials": Entry(READER),
     f"POST {T}/metrics": Entry(READER, {"report-type": "scan-report"}),
     f"POST {T}/unregister": Entry(OWNER),
     f"POST {N}/register": Entry(OWNER, register("$table_file")),

@@ -11,22 +11,6 @@
 #include "catalog/idempotency.h"
 #include "catalog/warehouses.h"
 
-/* Clients paste the prefix into their paths as it comes. */
-static char *
-path_segment(const char *name)
-{
-	StringInfo out = makeStringInfo();
-
-	for (const char *c = name; *c != '\0'; c++)
-	{
-		if (strchr(URL_UNRESERVED, *c) != NULL)
-			appendStringInfoChar(out, *c);
-		else
-			appendStringInfo(out, "%%%02X", (unsigned char) *c);
-	}
-	return out->data;
-}
-
 static void
 put_endpoints(StringInfo out)
 {
@@ -56,8 +40,8 @@ rest_get_config(const HttpRequest *request, HttpResponse *response)
 	json_begin_object(out, "defaults");
 	json_end_object(out);
 	json_begin_object(out, "overrides");
-	json_put_string(out, "prefix", path_segment(warehouse->name));
-	json_put_string(out, "namespace-separator", path_segment(LEVEL_SEPARATOR));
+	json_put_string(out, "prefix", rest_path_segment(warehouse->name));
+	json_put_string(out, "namespace-separator", rest_path_segment(LEVEL_SEPARATOR));
 	json_end_object(out);
 	put_endpoints(out);
 	json_put_string(out, "idempotency-key-lifetime",

@@ -35,6 +35,9 @@ extern void rest_unregister_table(const HttpRequest *request, HttpResponse *resp
 extern void rest_drop_table(const HttpRequest *request, HttpResponse *response);
 extern void rest_report_metrics(const HttpRequest *request, HttpResponse *response);
 
+/* delegation.c */
+extern void rest_load_credentials(const HttpRequest *request, HttpResponse *response);
+
 /* views.c */
 extern void rest_create_view(const HttpRequest *request, HttpResponse *response);
 extern void rest_load_view(const HttpRequest *request, HttpResponse *response);

@@ -162,7 +162,7 @@ answer_again(Attempt *attempt)
 	else if (outcome->refusal != NULL)
 		answer_refusal(attempt);
 	else if (outcome->relation.metadata != NULL)
-		rest_reply_to_change(attempt->request, attempt->response, outcome->relation);
+		rest_reply_again(attempt->request, attempt->response, outcome->relation);
 	else if (outcome->reply != NULL)
 		appendStringInfoString(&attempt->response->body, outcome->reply);
 }

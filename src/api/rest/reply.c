@@ -6,6 +6,7 @@
 
 #include "common/hashfn.h"
 
+#include "api/rest/delegation.h"
 #include "api/rest/handlers.h"
 #include "api/rest/reply.h"
 #include "base/errors.h"
@@ -33,14 +34,20 @@ hash_text(const char *text, uint64 seed)
 	return hash_bytes_extended((const unsigned char *) text, (int) strlen(text), seed);
 }
 
-/* The version would not do as a key: it repeats after a rollback, and in a table made anew. */
+/*
+ * The version would not do as a key: it repeats after a rollback, and in a table made anew.  Keys
+ * count, because a client goes on using those of the reply that a 304 confirms.
+ */
 static char *
-entity_tag(const CatalogRelation *relation, const ColumnDefaults *defaults, ReplyShape shape)
+entity_tag(const CatalogRelation *relation, const ColumnDefaults *defaults, ReplyShape shape,
+		   const Delegation *delegation)
 {
 	uint64 hash = hash_text(relation->metadata_location, 0);
 
 	if (defaults != NULL)
 		hash = hash_text(column_defaults_text(defaults), hash);
+	if (delegation->config != NULL)
+		hash = hash_text(delegation_fingerprint(delegation), hash);
 	return psprintf("\"%016llx-%s%s\"", (unsigned long long) hash,
 					shape.referenced_only ? "refs" : "all",
 					defaults != NULL && shape.overlaid ? "-overlaid" : "");
@@ -56,14 +63,16 @@ put_cache_headers(HttpResponse *response, const char *tag, const ColumnDefaults 
 }
 
 bool
-rest_reply_not_modified(HttpResponse *response, const char *held, const CatalogRelation *relation,
-						ReplyShape shape)
+rest_reply_not_modified(const HttpRequest *request, HttpResponse *response,
+						const CatalogRelation *relation, ReplyShape shape)
 {
+	const char *held = strmap_get(request->headers, "if-none-match");
 	const ColumnDefaults *defaults = read_bridge_defaults(relation);
-	const char *current = entity_tag(relation, defaults, shape);
+	Delegation delegation = delegation_of_table(request, relation);
+	const char *current = entity_tag(relation, defaults, shape, &delegation);
 
 	/* A tag has quotes at its ends only, so a search copes with lists and with "W/". */
-	if (strstr(held, current) == NULL && strcmp(held, "*") != 0)
+	if (strstr(held, current) == NULL && (strcmp(held, "*") != 0 || delegation.keys != NULL))
 		return false;
 	response->status = 304;
 	put_cache_headers(response, current, defaults);
@@ -71,7 +80,8 @@ rest_reply_not_modified(HttpResponse *response, const char *held, const CatalogR
 }
 
 static void
-put_reply(HttpResponse *response, LoadedRelation loaded, ReplyShape shape, bool with_config)
+put_reply(HttpResponse *response, LoadedRelation loaded, ReplyShape shape, Delegation delegation,
+		  bool with_config)
 {
 	const ColumnDefaults *defaults = read_bridge_defaults(loaded.relation);
 	StringInfo out = &response->body;
@@ -79,34 +89,54 @@ put_reply(HttpResponse *response, LoadedRelation loaded, ReplyShape shape, bool 
 	json_begin_object(out, NULL);
 	if (loaded.relation != NULL)
 	{
-		put_cache_headers(response, entity_tag(loaded.relation, defaults, shape), defaults);
+		put_cache_headers(response, entity_tag(loaded.relation, defaults, shape, &delegation),
+						  defaults);
 		json_put_string(out, "metadata-location", loaded.relation->metadata_location);
 	}
 	if (defaults != NULL && shape.overlaid)
 		loaded.metadata = read_bridge_overlay(loaded, defaults);
 	json_put_raw(out, "metadata", loaded.metadata->data, loaded.metadata->len);
 	if (with_config)
-		strmap_write(out, "config", defaults != NULL ? column_defaults_stamps(defaults) : NULL);
+		delegation_write(response, &delegation,
+						 defaults != NULL ? column_defaults_stamps(defaults) : NULL);
 	json_end_object(out);
 }
 
 void
-rest_reply_to_load(HttpResponse *response, LoadedRelation loaded, ReplyShape shape)
+rest_reply_to_load(const HttpRequest *request, HttpResponse *response, LoadedRelation loaded,
+				   ReplyShape shape)
 {
-	put_reply(response, loaded, shape, true);
+	put_reply(response, loaded, shape, delegation_of_table(request, loaded.relation), true);
+}
+
+static void
+put_change(const HttpRequest *request, HttpResponse *response, LoadedRelation changed, bool first)
+{
+	HttpHandler handler = request->route->handler;
+	ReplyShape shape = {.overlaid = rest_applies_defaults(request)};
+	Delegation delegation = {0};
+
+	/* The specification gives these two replies no "config". */
+	bool with_config = handler != rest_commit_table && handler != rest_unregister_table;
+
+	if (with_config && changed.relation != NULL)
+		delegation = delegation_of_table(request, changed.relation);
+	else if (with_config)
+		delegation = delegation_of_staged(request, changed.metadata, first);
+	put_reply(response, changed, shape, delegation, with_config);
 }
 
 void
 rest_reply_to_change(const HttpRequest *request, HttpResponse *response, LoadedRelation changed)
 {
-	HttpHandler handler = request->route->handler;
-	ReplyShape shape = {.overlaid = rest_applies_defaults(request)};
-
 	last_changed = changed;
+	put_change(request, response, changed, true);
+}
 
-	/* The specification gives these two replies no "config". */
-	put_reply(response, changed, shape,
-			  handler != rest_commit_table && handler != rest_unregister_table);
+void
+rest_reply_again(const HttpRequest *request, HttpResponse *response, LoadedRelation changed)
+{
+	put_change(request, response, changed, false);
 }
 
 LoadedRelation

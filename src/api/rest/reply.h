@@ -8,7 +8,7 @@
 #include "catalog/relations.h"
 #include "server/http.h"
 
-/* All that decides a reply's content, apart from the relation.  It is part of the ETag. */
+/* All that decides a reply's content, with the relation and the delegation. */
 typedef struct ReplyShape
 {
 	bool referenced_only;
@@ -19,16 +19,21 @@ typedef struct ReplyShape
 
 extern bool rest_applies_defaults(const HttpRequest *request);
 
-/* Answer 304 if "held", an If-None-Match, names the reply that the relation would give. */
-extern bool rest_reply_not_modified(HttpResponse *response, const char *held,
+/* Answer 304 if the request's If-None-Match names the reply that the relation would give. */
+extern bool rest_reply_not_modified(const HttpRequest *request, HttpResponse *response,
 									const CatalogRelation *relation, ReplyShape shape);
 
 /* The specification's LoadTableResult or LoadViewResult. */
-extern void rest_reply_to_load(HttpResponse *response, LoadedRelation loaded, ReplyShape shape);
+extern void rest_reply_to_load(const HttpRequest *request, HttpResponse *response,
+							   LoadedRelation loaded, ReplyShape shape);
 
 /* What the request's route answers with.  It can be made again from the relation alone. */
 extern void rest_reply_to_change(const HttpRequest *request, HttpResponse *response,
 								 LoadedRelation changed);
+
+/* The same for a replay.  A staged table gets no keys: its location may be another's by now. */
+extern void rest_reply_again(const HttpRequest *request, HttpResponse *response,
+							 LoadedRelation changed);
 
 /* Run the route's handler.  Returns what that gave to rest_reply_to_change(), or zeroes. */
 extern LoadedRelation rest_run_handler(const HttpRequest *request, HttpResponse *response);

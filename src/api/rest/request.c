@@ -166,3 +166,18 @@ rest_commit_target(const HttpRequest *request, const Json *body)
 			   excerpt(ident_text(named)), excerpt(ident_text(target)));
 	return target;
 }
+
+char *
+rest_path_segment(const char *name)
+{
+	StringInfo out = makeStringInfo();
+
+	for (const char *c = name; *c != '\0'; c++)
+	{
+		if (strchr(URL_UNRESERVED, *c) != NULL)
+			appendStringInfoChar(out, *c);
+		else
+			appendStringInfo(out, "%%%02X", (unsigned char) *c);
+	}
+	return out->data;
+}

@@ -29,6 +29,9 @@ extern Ident rest_json_relation(const HttpRequest *request, const Json *identifi
 extern const char *rest_query(const HttpRequest *request, const char *name);
 extern bool rest_query_flag(const HttpRequest *request, const char *name);
 
+/* Percent-encodes a name.  Clients paste what they are given into their paths as it comes. */
+extern char *rest_path_segment(const char *name);
+
 /* Whether percent-encoding each level could have given this text, and would have changed it. */
 extern bool rest_looks_encoded(const char *text);
 

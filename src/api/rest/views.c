@@ -37,7 +37,7 @@ rest_create_view(const HttpRequest *request, HttpResponse *response)
 void
 rest_load_view(const HttpRequest *request, HttpResponse *response)
 {
-	rest_reply_to_load(response, view_load(rest_path_relation(request)), WHOLE_RELATION);
+	rest_reply_to_load(request, response, view_load(rest_path_relation(request)), WHOLE_RELATION);
 }
 
 void

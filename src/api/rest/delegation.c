@@ -1,0 +1,182 @@
+/*
+ * delegation.c
+ *		Storage settings and vended keys in replies, and the credentials route.
+ */
+#include "postgres.h"
+
+#include "api/rest/delegation.h"
+#include "api/rest/handlers.h"
+#include "api/rest/request.h"
+#include "base/errors.h"
+#include "base/json_write.h"
+#include "base/util.h"
+
+/* Of the credentials route.  Clients send it back as part of the endpoint that they were given. */
+#define STAGED_LOCATION "staged-location"
+
+/* Spark sends no such header unless it is told to, and has no other way to the files. */
+static bool
+wants_keys(const HttpRequest *request)
+{
+	const char *wishes = strmap_get(request->headers, "x-iceberg-access-delegation");
+
+	return wishes == NULL || strstr(ascii_lower(wishes), "vended-credentials") != NULL;
+}
+
+/* Relative to the catalog's URI, which only the client knows. */
+static char *
+refresh_endpoint(const Warehouse *warehouse, Ident ident, const char *staged_location)
+{
+	StringInfo out = makeStringInfo();
+	const List *levels = ident_parent(ident).levels;
+
+	appendStringInfo(out, "v1/%s/namespaces/", rest_path_segment(warehouse->name));
+	for (int i = 0; i < list_length(levels); i++)
+		appendStringInfo(out, "%s%s", i > 0 ? rest_path_segment(LEVEL_SEPARATOR) : "",
+						 rest_path_segment(list_nth(levels, i)));
+	appendStringInfo(out, "/tables/%s/credentials", rest_path_segment(ident_name(ident)));
+	if (staged_location != NULL)
+		appendStringInfo(out, "?" STAGED_LOCATION "=%s", rest_path_segment(staged_location));
+	return out->data;
+}
+
+/* Clients know the region by two names. */
+static StrMap *
+storage_settings(const Warehouse *warehouse)
+{
+	const S3Config *s3 = s3_config_parse(warehouse->storage.options);
+	StrMap *config = strmap_new();
+
+	if (s3->custom_endpoint)
+		strmap_set(config, S3_ENDPOINT, s3->endpoint);
+	strmap_set(config, S3_REGION, s3->region);
+	strmap_set(config, "client.region", s3->region);
+	strmap_set(config, S3_PATH_STYLE_ACCESS, s3->path_style_access ? "true" : "false");
+	return config;
+}
+
+static Delegation
+without_keys(const HttpRequest *request, const Warehouse *warehouse, Ident ident,
+			 const char *staged_location)
+{
+	Delegation delegation = {storage_settings(warehouse)};
+
+	if (wants_keys(request) && vending_is_enabled(warehouse))
+		strmap_set(delegation.config, "client.refresh-credentials-endpoint",
+				   refresh_endpoint(warehouse, ident, staged_location));
+	return delegation;
+}
+
+static void
+add_keys(Delegation *delegation, const KeyScope *scope)
+{
+	if (scope == NULL)
+		return;
+	delegation->prefix = scope->place;
+	delegation->keys = vending_try(scope, http_require_executor);
+}
+
+Delegation
+delegation_of_table(const HttpRequest *request, const CatalogRelation *table)
+{
+	Delegation delegation;
+
+	if (table->kind != KIND_TABLE || !location_is_s3(table->warehouse->location))
+		return (Delegation){0};
+	delegation = without_keys(request, table->warehouse, table->ident, NULL);
+	if (wants_keys(request) && vending_is_enabled(table->warehouse))
+		add_keys(&delegation, key_scope_of(table));
+	return delegation;
+}
+
+Delegation
+delegation_of_staged(const HttpRequest *request, const StringInfoData *metadata, bool with_keys)
+{
+	Ident parent = rest_path_namespace(request);
+	const Warehouse *warehouse = warehouse_find(parent.warehouse);
+	const char *location;
+	Delegation delegation;
+	Ident ident;
+
+	if (warehouse == NULL || !location_is_s3(warehouse->location))
+		return (Delegation){0};
+	ident = ident_child(parent, json_get_string(rest_body(request), "name"));
+	location = json_get_string(json_parse(metadata->data, metadata->len, "metadata"), "location");
+	delegation = without_keys(request, warehouse, ident, location);
+	if (with_keys && wants_keys(request) && vending_is_enabled(warehouse))
+		add_keys(&delegation, key_scope_load(ident, location));
+	return delegation;
+}
+
+char *
+delegation_fingerprint(const Delegation *delegation)
+{
+	return psprintf("%s%s", strmap_text(delegation->config),
+					delegation->keys != NULL ? delegation->keys->access_key_id : "");
+}
+
+static StrMap *
+config_with_keys(const Delegation *delegation)
+{
+	const S3Credentials *keys = delegation->keys;
+	StrMap *config = strmap_copy(delegation->config);
+
+	if (keys == NULL)
+		return config;
+	strmap_set(config, S3_ACCESS_KEY_ID, keys->access_key_id);
+	strmap_set(config, S3_SECRET_ACCESS_KEY, keys->secret_access_key);
+	strmap_set(config, S3_SESSION_TOKEN, keys->session_token);
+	strmap_set(config, "s3.session-token-expires-at-ms",
+			   psprintf(INT64_FORMAT, keys->expires_at_ms));
+	return config;
+}
+
+static void
+put_credentials(HttpResponse *response, const Delegation *delegation)
+{
+	StringInfo out = &response->body;
+
+	json_begin_array(out, "storage-credentials");
+	if (delegation->keys != NULL)
+	{
+		strmap_set(response->headers, "Cache-Control", "no-store");
+		json_begin_object(out, NULL);
+		json_put_string(out, "prefix", delegation->prefix);
+		strmap_write(out, "config", config_with_keys(delegation));
+		json_end_object(out);
+	}
+	json_end_array(out);
+}
+
+/* Older clients look for the keys in "config" only. */
+void
+delegation_write(HttpResponse *response, const Delegation *delegation, const StrMap *more_config)
+{
+	StrMap *config;
+
+	if (delegation->config == NULL)
+	{
+		strmap_write(&response->body, "config", more_config);
+		return;
+	}
+	config = config_with_keys(delegation);
+	strmap_set_all(config, more_config);
+	strmap_write(&response->body, "config", config);
+	if (delegation->keys != NULL)
+		put_credentials(response, delegation);
+}
+
+void
+rest_load_credentials(const HttpRequest *request, HttpResponse *response)
+{
+	const KeyScope *scope =
+		key_scope_load(rest_path_relation(request), rest_query(request, STAGED_LOCATION));
+	Delegation delegation = {0};
+
+	if (vending_is_enabled(scope->warehouse))
+		delegation = (Delegation){storage_settings(scope->warehouse), scope->place,
+								  vending_get(scope, http_require_executor)};
+	json_begin_object(&response->body, NULL);
+	put_credentials(response, &delegation);
+	json_end_object(&response->body);
+}

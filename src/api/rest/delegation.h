@@ -1,0 +1,30 @@
+/*
+ * delegation.h
+ *		What a reply tells a client about reaching a table's files.
+ */
+#ifndef OH_API_REST_DELEGATION_H
+#define OH_API_REST_DELEGATION_H
+
+#include "catalog/vending.h"
+#include "server/http.h"
+
+typedef struct Delegation
+{
+	StrMap *config;            /* all but the keys; NULL if there is nothing to tell */
+	const char *prefix;        /* of the files that the keys open */
+	const S3Credentials *keys; /* or NULL */
+} Delegation;
+
+/* These may hand the request to an executor.  If keys cannot be had, they go without. */
+extern Delegation delegation_of_table(const HttpRequest *request, const CatalogRelation *table);
+extern Delegation delegation_of_staged(const HttpRequest *request, const StringInfoData *metadata,
+									   bool with_keys);
+
+/* Changes whenever the delegation does, and holds no secret. */
+extern char *delegation_fingerprint(const Delegation *delegation);
+
+/* Writes "config", which also gets the given entries, and "storage-credentials". */
+extern void delegation_write(HttpResponse *response, const Delegation *delegation,
+							 const StrMap *more_config);
+
+#endif

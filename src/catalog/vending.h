@@ -1,0 +1,23 @@
+/*
+ * vending.h
+ *		Temporary keys for a table's folder, from the warehouse's STS.
+ */
+#ifndef OH_CATALOG_VENDING_H
+#define OH_CATALOG_VENDING_H
+
+#include "catalog/key_scope.h"
+#include "storage/sts.h"
+
+/* The setting openhouse.vended_credentials_lifetime, in seconds. */
+extern int vended_credentials_lifetime;
+
+/* Called before anything that waits for STS.  It may raise an error to prevent that. */
+typedef void (*BeforeWaiting)(void);
+
+extern bool vending_is_enabled(const Warehouse *warehouse);
+
+/* Where there are no keys to be had, the first returns NULL, and the second says why. */
+extern const S3Credentials *vending_try(const KeyScope *scope, BeforeWaiting before_waiting);
+extern const S3Credentials *vending_get(const KeyScope *scope, BeforeWaiting before_waiting);
+
+#endif

@@ -1,0 +1,153 @@
+/*
+ * key_cache.c
+ *		A table of fixed size in shared memory.
+ *
+ * A name has a few slots to choose from, and takes the one that expires first.  Names are SHA-256
+ * digests, because a collision would hand one table's keys to the reader of another.
+ */
+#include "postgres.h"
+
+#include "common/cryptohash.h"
+#include "miscadmin.h"
+#include "storage/ipc.h"
+#include "storage/lwlock.h"
+#include "storage/shmem.h"
+
+#include "base/util.h"
+#include "storage/key_cache.h"
+
+#define CACHE_NAME "openhouse key cache"
+#define SETS 128
+#define SLOTS_PER_SET 8
+
+/* A session token grows with its policy, and AWS calls less than 4096 bytes typical. */
+#define MAX_TEXT_BYTES 4608
+
+typedef struct Slot
+{
+	CacheName name;
+	int64 expires_ms;
+} Slot;
+
+/* Texts are apart, so that their pages stay untouched on a server that vends nothing. */
+typedef struct KeyCache
+{
+	Slot slots[SETS * SLOTS_PER_SET];
+	char texts[SETS * SLOTS_PER_SET][MAX_TEXT_BYTES];
+} KeyCache;
+
+static KeyCache *cache;
+static LWLock *cache_lock;
+static shmem_request_hook_type next_request_hook;
+static shmem_startup_hook_type next_startup_hook;
+
+static void
+request_cache(void)
+{
+	if (next_request_hook != NULL)
+		next_request_hook();
+	RequestAddinShmemSpace(sizeof(KeyCache));
+	RequestNamedLWLockTranche(CACHE_NAME, 1);
+}
+
+static void
+attach_cache(void)
+{
+	bool found;
+
+	if (next_startup_hook != NULL)
+		next_startup_hook();
+	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
+	cache = ShmemInitStruct(CACHE_NAME, sizeof(KeyCache), &found);
+	if (!found)
+		memset(cache->slots, 0, sizeof(cache->slots));
+	cache_lock = &GetNamedLWLockTranche(CACHE_NAME)->lock;
+	LWLockRelease(AddinShmemInitLock);
+}
+
+void
+key_cache_register(void)
+{
+	next_request_hook = shmem_request_hook;
+	shmem_request_hook = request_cache;
+	next_startup_hook = shmem_startup_hook;
+	shmem_startup_hook = attach_cache;
+}
+
+CacheName
+key_cache_name(const char *description)
+{
+	pg_cryptohash_ctx *hash = pg_cryptohash_create(PG_SHA256);
+	CacheName name;
+
+	if (pg_cryptohash_init(hash) < 0 ||
+		pg_cryptohash_update(hash, (const uint8 *) description, strlen(description)) < 0 ||
+		pg_cryptohash_final(hash, name.digest, sizeof(name.digest)) < 0)
+		elog(ERROR, "could not compute SHA-256: %s", pg_cryptohash_error(hash));
+	pg_cryptohash_free(hash);
+	return name;
+}
+
+static bool
+has_name(int slot, const CacheName *name)
+{
+	return memcmp(&cache->slots[slot].name, name, sizeof(CacheName)) == 0;
+}
+
+/* The slot that has the name, or else the one to give it. */
+static int
+find_slot(const CacheName *name)
+{
+	int first = name->digest[0] % SETS * SLOTS_PER_SET;
+	int oldest = first;
+
+	for (int slot = first; slot < first + SLOTS_PER_SET; slot++)
+	{
+		if (has_name(slot, name))
+			return slot;
+		if (cache->slots[slot].expires_ms < cache->slots[oldest].expires_ms)
+			oldest = slot;
+	}
+	return oldest;
+}
+
+char *
+key_cache_get(CacheName name)
+{
+	int64 now = now_ms();
+	char *text = NULL;
+	int slot;
+
+	LWLockAcquire(cache_lock, LW_SHARED);
+	slot = find_slot(&name);
+	if (has_name(slot, &name) && cache->slots[slot].expires_ms > now)
+		text = pstrdup(cache->texts[slot]);
+	LWLockRelease(cache_lock);
+	return text;
+}
+
+void
+key_cache_put(CacheName name, const char *text, int64 expires_ms)
+{
+	int slot;
+
+	if (strlen(text) >= MAX_TEXT_BYTES)
+		return;
+	LWLockAcquire(cache_lock, LW_EXCLUSIVE);
+	slot = find_slot(&name);
+	cache->slots[slot] = (Slot){name, expires_ms};
+	strlcpy(cache->texts[slot], text, MAX_TEXT_BYTES);
+	LWLockRelease(cache_lock);
+}
+
+void
+key_cache_forget(CacheName name)
+{
+	int slot;
+
+	LWLockAcquire(cache_lock, LW_EXCLUSIVE);
+	slot = find_slot(&name);
+	if (has_name(slot, &name))
+		cache->slots[slot].expires_ms = 0;
+	LWLockRelease(cache_lock);
+}

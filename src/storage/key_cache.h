@@ -1,0 +1,27 @@
+/*
+ * key_cache.h
+ *		Short-lived secrets that the server's workers share.  They are never written to disk.
+ */
+#ifndef OH_STORAGE_KEY_CACHE_H
+#define OH_STORAGE_KEY_CACHE_H
+
+#include "common/sha2.h"
+
+typedef struct CacheName
+{
+	uint8 digest[PG_SHA256_DIGEST_LENGTH];
+} CacheName;
+
+/* To be called while preloading.  The rest needs that. */
+extern void key_cache_register(void);
+
+extern CacheName key_cache_name(const char *description);
+
+/* NULL if there is none, or it has expired. */
+extern char *key_cache_get(CacheName name);
+
+/* May push out another entry.  A text too long for the cache is not kept. */
+extern void key_cache_put(CacheName name, const char *text, int64 expires_ms);
+extern void key_cache_forget(CacheName name);
+
+#endif

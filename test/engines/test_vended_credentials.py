@@ -1,0 +1,74 @@
+"""Engines that hold only a catalog token, on two warehouses with different buckets and keys."""
+
+import uuid
+
+import pyarrow as pa
+import pytest
+
+import support.duckdb
+import support.spark
+from support.minio import REGION
+
+
+@pytest.fixture
+def lakes(db, s3_warehouse):
+    buckets = [s3_warehouse({"s3.sts-enabled": True}) for _ in range(2)]
+    for bucket in buckets:
+        db.execute("SELECT oh_create_namespace(%s)", [f"/wh/{bucket.name}/sales"])
+    return buckets
+
+
+@pytest.fixture
+def token_for(server, db, lakes):
+    def make(grant):
+        role = f"user_{uuid.uuid4().hex}"
+        db.execute(f"CREATE ROLE {role}")
+        for lake in lakes:
+            db.execute("SELECT oh_grant(%s, %s, %s)", [grant, f"/wh/{lake.name}/sales", role])
+        return server.create_token(role)
+
+    return make
+
+
+def data_files(lake):
+    return [key for key in lake.list() if key.endswith(".parquet")]
+
+
+def write_and_read(run, lakes):
+    for number, lake in enumerate(lakes):
+        run(f"CREATE TABLE {lake.name}.sales.t AS SELECT {number} AS id")
+        run(f"INSERT INTO {lake.name}.sales.t VALUES (7)")
+    both = " UNION ALL ".join(f"SELECT id FROM {lake.name}.sales.t" for lake in lakes)
+    assert run(both) == [(0,), (1,), (7,), (7,)]
+    assert [len(data_files(lake)) for lake in lakes] == [2, 2]
+
+
+def test_spark(spark, server, minio, lakes, token_for):
+    token = token_for("OWNER")
+    for lake in lakes:
+        support.spark.attach_s3(spark, server, lake.name, lake.name, token, minio.url)
+    write_and_read(lambda statement: support.spark.run(spark, statement), lakes)
+
+
+def test_duckdb(duckdb, server, minio, lakes, token_for):
+    token = token_for("OWNER")
+    duckdb.execute(f"SET s3_endpoint = '{minio.host}'")  # so that it never tries AWS's
+    for lake in lakes:
+        support.duckdb.attach(duckdb, server, lake.name, {"TOKEN": token}, lake.name)
+    write_and_read(lambda statement: support.duckdb.run(duckdb, statement), lakes)
+
+
+def test_pyiceberg(server, minio, lakes, token_for):
+    def catalog(lake, token):
+        never_aws = {"s3.endpoint": minio.url, "s3.region": REGION}
+        return server.catalog(warehouse=lake.name, token=token, **never_aws)
+
+    owner, reader = token_for("OWNER"), token_for("TABLE_VIEWER")
+    for number, lake in enumerate(lakes):
+        rows = pa.table({"id": [number]})
+        catalog(lake, owner).create_table("sales.t", rows.schema).append(rows)
+        table = catalog(lake, reader).load_table("sales.t")
+        assert table.scan().to_arrow() == rows
+        with pytest.raises(OSError, match="ACCESS_DENIED"):
+            table.append(rows)
+        assert len(data_files(lake)) == 1
