@@ -1,0 +1,63 @@
+"""A loopback proxy in front of the tests' S3 server, which fails when it is told to."""
+
+import contextlib
+import http.client
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from cluster import LOOPBACK
+
+LOSE_REPLY = "lose the reply"
+STALL = "stall"
+
+
+def error(status, code):
+    return status, f"<Error><Code>{code}</Code><Message>private</Message></Error>".encode()
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def forward(self, body):
+        with contextlib.closing(http.client.HTTPConnection(self.server.target)) as client:
+            client.request(self.command, self.path, body, dict(self.headers))
+            response = client.getresponse()
+            return response.status, response.read()
+
+    def answer(self):
+        proxy = self.server
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        proxy.methods.append(self.command)
+        proxy.ports.add(self.client_address[1])
+        fault = proxy.faults.pop(0) if proxy.faults else None
+        if fault == STALL:
+            self.rfile.read()  # until the client gives up
+        elif fault == LOSE_REPLY:
+            self.forward(body)
+        else:
+            status, reply = fault(*self.forward(body)) if callable(fault) else fault or self.forward(body)
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(reply)))
+            self.end_headers()
+            self.wfile.write(reply)
+            return
+        self.close_connection = True
+
+    do_GET = do_PUT = do_POST = do_DELETE = answer  # noqa: N815
+
+    def log_message(self, *_):
+        pass
+
+
+@contextlib.contextmanager
+def faulty_s3(minio):
+    """Each request takes one of `faults`: a constant above, a reply, or a function of the reply."""
+    with ThreadingHTTPServer((LOOPBACK, 0), Handler) as proxy:
+        proxy.target, proxy.url = minio.host, f"http://{LOOPBACK}:{proxy.server_port}"
+        proxy.faults, proxy.methods, proxy.ports = [], [], set()
+        threading.Thread(target=proxy.serve_forever, args=[0.01]).start()
+        try:
+            yield proxy
+        finally:
+            proxy.shutdown()
