@@ -40,17 +40,20 @@ int storage_timeout_ms = STORAGE_TIMEOUT_DEFAULT_MS;
 void (*storage_before_network)(void) = NULL;
 
 /* What may pass, besides the statuses that say so. */
-static const char *const transient_codes[] = {
-	"ConditionalRequestConflict", "OperationAborted", "RequestTimeout", "Throttling"};
+static const char *const transient_codes[] = {"ConditionalRequestConflict", "OperationAborted",
+											  "RequestTimeout", "Throttling"};
 
 static const struct
 {
 	const char *code;
 	const char *option;
 } suspects[] = {
-	{"AuthorizationHeaderMalformed", S3_REGION}, {"ExpiredToken", S3_SESSION_TOKEN},
-	{"InvalidAccessKeyId", S3_ACCESS_KEY_ID},    {"InvalidClientTokenId", S3_ACCESS_KEY_ID},
-	{"PermanentRedirect", S3_REGION},            {"SignatureDoesNotMatch", S3_SECRET_ACCESS_KEY},
+	{"AuthorizationHeaderMalformed", S3_REGION},
+	{"ExpiredToken", S3_SESSION_TOKEN},
+	{"InvalidAccessKeyId", S3_ACCESS_KEY_ID},
+	{"InvalidClientTokenId", S3_ACCESS_KEY_ID},
+	{"PermanentRedirect", S3_REGION},
+	{"SignatureDoesNotMatch", S3_SECRET_ACCESS_KEY},
 };
 
 static uint32
@@ -214,9 +217,9 @@ void
 aws_require_keys(const S3Credentials *keys)
 {
 	if (keys->access_key_id == NULL)
-		ereport(ERROR, errcode(OH_STORAGE_FAILED), errmsg("the warehouse has no S3 credentials"),
-				errhint("Set its options \"%s\" and \"%s\".", S3_ACCESS_KEY_ID,
-						S3_SECRET_ACCESS_KEY));
+		ereport(
+			ERROR, errcode(OH_STORAGE_FAILED), errmsg("the warehouse has no S3 credentials"),
+			errhint("Set its options \"%s\" and \"%s\".", S3_ACCESS_KEY_ID, S3_SECRET_ACCESS_KEY));
 }
 
 AwsReply

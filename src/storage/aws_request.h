@@ -14,8 +14,8 @@ typedef struct AwsRequest
 	const char *region;
 	S3Credentials credentials;
 	const char *method;
-	const char *url; /* encoded, with its query sorted: older libcurl signs it as it stands */
-	List *headers;   /* "Name: value" */
+	const char *url;  /* encoded, with its query sorted: older libcurl signs it as it stands */
+	List *headers;    /* "Name: value" */
 	const char *body; /* or NULL */
 	size_t body_length;
 	size_t max_reply;

@@ -44,8 +44,8 @@ static const char *
 checked_text(const char *text, const char *name)
 {
 	if (text != NULL && !is_header_word(text))
-		refuse(OH_INVALID, "\"%s\" must be 1 to %d printable ASCII characters, without spaces", name,
-			   VALUE_MAX_BYTES);
+		refuse(OH_INVALID, "\"%s\" must be 1 to %d printable ASCII characters, without spaces",
+			   name, VALUE_MAX_BYTES);
 	return text;
 }
 

@@ -36,7 +36,9 @@ class Handler(BaseHTTPRequestHandler):
         elif fault == LOSE_REPLY:
             self.forward(body)
         else:
-            status, reply = fault(*self.forward(body)) if callable(fault) else fault or self.forward(body)
+            status, reply = (
+                fault(*self.forward(body)) if callable(fault) else fault or self.forward(body)
+            )
             self.send_response(status)
             self.send_header("Content-Length", str(len(reply)))
             self.end_headers()
@@ -44,7 +46,7 @@ class Handler(BaseHTTPRequestHandler):
             return
         self.close_connection = True
 
-    do_GET = do_PUT = do_POST = do_DELETE = answer  # noqa: N815
+    do_GET = do_PUT = do_POST = do_DELETE = answer
 
     def log_message(self, *_):
         pass
