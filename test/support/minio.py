@@ -98,7 +98,7 @@ class Minio:
         self.process.send_signal(signal.SIGCONT)
 
     def request(self, method, path, body=b"", query=None, keys=None):
-        """Returns the status and the body. The path is not yet encoded. Signs as root by default."""
+        """Returns the status and the body. Encodes the path, and by default signs as root."""
         path = quote(path)
         pairs = sorted((query or {}).items())
         query = "&".join(f"{name}={quote(value, safe='')}" for name, value in pairs)
