@@ -17,12 +17,11 @@
 #include <openssl/crypto.h>
 
 #include "catalog/pg_type.h"
-#include "common/hmac.h"
-#include "common/sha2.h"
 #include "utils/builtins.h"
 #include "utils/syscache.h"
 #include "utils/timestamp.h"
 
+#include "base/digest.h"
 #include "base/util.h"
 #include "catalog/token_login.h"
 
@@ -53,16 +52,7 @@ arg_hash(const char *text)
 static char *
 sign(const char *key, const char *message)
 {
-	pg_hmac_ctx *context = pg_hmac_create(PG_SHA256);
-	uint8 digest[KEY_BYTES];
-	bool done = context != NULL && pg_hmac_init(context, (const uint8 *) key, strlen(key)) == 0 &&
-				pg_hmac_update(context, (const uint8 *) message, strlen(message)) == 0 &&
-				pg_hmac_final(context, digest, sizeof(digest)) == 0;
-
-	pg_hmac_free(context);
-	if (!done)
-		elog(ERROR, "could not compute an HMAC");
-	return hex_text(digest, sizeof(digest));
+	return digest_text(hmac_sha256(key, strlen(key), message));
 }
 
 static char *

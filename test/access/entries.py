@@ -15,6 +15,7 @@ class Entry:
     query: str = ""
     namespace: str = "$n"  # in the path
     shows: str | None = None  # in what `least` gets; those before may get an answer without it
+    status: int | None = None  # an error that only those who are let in get
 
 
 def commit(*updates):
@@ -65,6 +66,7 @@ ROUTES = {
     f"POST {T}": Entry(OWNER, CHANGE),
     f"DELETE {T}": Entry(OWNER),
     f"GET {T}/credentials": Entry(READER),
+    f"POST {T}/sign": Entry(READER, {}, status=400),  # the warehouse is not on S3
     f"POST {T}/metrics": Entry(READER, {"report-type": "scan-report"}),
     f"POST {T}/unregister": Entry(OWNER),
     f"POST {N}/register": Entry(OWNER, register("$table_file")),

@@ -113,13 +113,14 @@ def test_route(stage, name):
         for caller in Caller:
             response = stage.request(caller, name.split()[0], path, entry)
             changed = stage.state() != stage.untouched
+            let_in = response.status < 300 or response.status == entry.status
             try:
                 if caller == Caller.NOBODY and entry.least > caller:
                     response.expect(401)
-                elif response.status >= 300:
+                elif not let_in:
                     response.expect(403)
                 stage.judge(
-                    caller, entry, response.body.decode() if response.status < 300 else None
+                    caller, entry, response.body.decode() if let_in else None
                 )
                 assert caller >= entry.least or not changed, f"{caller.name} changed something"
             finally:

@@ -7,12 +7,10 @@
 #include "api/rest/delegation.h"
 #include "api/rest/handlers.h"
 #include "api/rest/request.h"
+#include "api/rest/sign.h"
 #include "base/errors.h"
 #include "base/json_write.h"
 #include "base/util.h"
-
-/* Of the credentials route.  Clients send it back as part of the endpoint that they were given. */
-#define STAGED_LOCATION "staged-location"
 
 /* Spark sends no such header unless it is told to, and has no other way to the files. */
 static bool
@@ -25,7 +23,7 @@ wants_keys(const HttpRequest *request)
 
 /* Relative to the catalog's URI, which only the client knows. */
 static char *
-refresh_endpoint(const Warehouse *warehouse, Ident ident, const char *staged_location)
+table_endpoint(const Warehouse *warehouse, Ident ident, const char *route, const char *staged_location)
 {
 	StringInfo out = makeStringInfo();
 	const List *levels = ident_parent(ident).levels;
@@ -34,7 +32,7 @@ refresh_endpoint(const Warehouse *warehouse, Ident ident, const char *staged_loc
 	for (int i = 0; i < list_length(levels); i++)
 		appendStringInfo(out, "%s%s", i > 0 ? rest_path_segment(LEVEL_SEPARATOR) : "",
 						 rest_path_segment(list_nth(levels, i)));
-	appendStringInfo(out, "/tables/%s/credentials", rest_path_segment(ident_name(ident)));
+	appendStringInfo(out, "/tables/%s/%s", rest_path_segment(ident_name(ident)), route);
 	if (staged_location != NULL)
 		appendStringInfo(out, "?" STAGED_LOCATION "=%s", rest_path_segment(staged_location));
 	return out->data;
@@ -63,7 +61,9 @@ without_keys(const HttpRequest *request, const Warehouse *warehouse, Ident ident
 
 	if (wants_keys(request) && vending_is_enabled(warehouse))
 		strmap_set(delegation.config, "client.refresh-credentials-endpoint",
-				   refresh_endpoint(warehouse, ident, staged_location));
+				   table_endpoint(warehouse, ident, "credentials", staged_location));
+	else if (signing_is_wanted(request, warehouse))
+		signing_configure(delegation.config, table_endpoint(warehouse, ident, "sign", staged_location));
 	return delegation;
 }
 

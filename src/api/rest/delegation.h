@@ -8,6 +8,9 @@
 #include "catalog/vending.h"
 #include "server/http.h"
 
+/* Of the credentials and sign routes.  Clients send it back in the endpoint that they were given. */
+#define STAGED_LOCATION "staged-location"
+
 typedef struct Delegation
 {
 	StrMap *config;            /* all but the keys; NULL if there is nothing to tell */

@@ -45,6 +45,9 @@ extern void rest_commit_view(const HttpRequest *request, HttpResponse *response)
 extern void rest_register_view(const HttpRequest *request, HttpResponse *response);
 extern void rest_drop_view(const HttpRequest *request, HttpResponse *response);
 
+/* sign.c */
+extern void rest_sign_request(const HttpRequest *request, HttpResponse *response);
+
 /* replay.c */
 extern void rest_handle_once(const HttpRequest *request, HttpResponse *response);
 

@@ -40,6 +40,7 @@ static const HttpRoute routes[] = {
 	{"POST", TABLE, rest_commit_table, 200, COMMITS, KIND_TABLE},
 	{"DELETE", TABLE, rest_drop_table, 204, WRITES, KIND_TABLE},
 	{"GET", TABLE "/credentials", rest_load_credentials, 200, READS, KIND_TABLE},
+	{"POST", TABLE "/sign", rest_sign_request, 200, READS, KIND_TABLE},
 	{"POST", TABLE "/metrics", rest_report_metrics, 204, READS, KIND_TABLE},
 	{"POST", PREFIX "/tables/rename", rest_rename_relation, 204, WRITES, KIND_TABLE, "RENAME_FROM"},
 	{"POST", PREFIX "/transactions/commit", rest_commit_transaction, 204, WRITES, KIND_TABLE},
