@@ -40,7 +40,8 @@ canonical_query(const StrMap *query)
 	{
 		const StrMapEntry *parameter = lfirst(cell);
 
-		appendStringInfo(out, "%s%s=%s", out->len > 0 ? "&" : "", s3_uri_encode(parameter->key, false),
+		appendStringInfo(out, "%s%s=%s", out->len > 0 ? "&" : "",
+						 s3_uri_encode(parameter->key, false),
 						 s3_uri_encode(parameter->value, false));
 	}
 	return out->data;
@@ -49,8 +50,9 @@ canonical_query(const StrMap *query)
 char *
 sigv4_uri(const SigV4Request *request)
 {
-	return psprintf("%s://%s%s%s%s", request->scheme, request->host, s3_uri_encode(request->path, true),
-					strmap_count(request->query) > 0 ? "?" : "", canonical_query(request->query));
+	return psprintf("%s://%s%s%s%s", request->scheme, request->host,
+					s3_uri_encode(request->path, true), strmap_count(request->query) > 0 ? "?" : "",
+					canonical_query(request->query));
 }
 
 /* Without spaces at its ends, and with one for each run of them. */

@@ -119,9 +119,7 @@ def test_route(stage, name):
                     response.expect(401)
                 elif not let_in:
                     response.expect(403)
-                stage.judge(
-                    caller, entry, response.body.decode() if let_in else None
-                )
+                stage.judge(caller, entry, response.body.decode() if let_in else None)
                 assert caller >= entry.least or not changed, f"{caller.name} changed something"
             finally:
                 if changed:

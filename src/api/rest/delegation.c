@@ -23,7 +23,8 @@ wants_keys(const HttpRequest *request)
 
 /* Relative to the catalog's URI, which only the client knows. */
 static char *
-table_endpoint(const Warehouse *warehouse, Ident ident, const char *route, const char *staged_location)
+table_endpoint(const Warehouse *warehouse, Ident ident, const char *route,
+			   const char *staged_location)
 {
 	StringInfo out = makeStringInfo();
 	const List *levels = ident_parent(ident).levels;
@@ -63,7 +64,8 @@ without_keys(const HttpRequest *request, const Warehouse *warehouse, Ident ident
 		strmap_set(delegation.config, "client.refresh-credentials-endpoint",
 				   table_endpoint(warehouse, ident, "credentials", staged_location));
 	else if (signing_is_wanted(request, warehouse))
-		signing_configure(delegation.config, table_endpoint(warehouse, ident, "sign", staged_location));
+		signing_configure(delegation.config,
+						  table_endpoint(warehouse, ident, "sign", staged_location));
 	return delegation;
 }
 

@@ -108,7 +108,8 @@ rest_sign_request(const HttpRequest *request, HttpResponse *response)
 	Ident ident = rest_path_relation(request);
 	const KeyScope *scope = key_scope_load(ident, rest_query(request, STAGED_LOCATION));
 	const S3Config *store = store_of(scope);
-	ClientRequest wanted = sign_request_read(rest_body(request), store, location_s3_object(scope->place).bucket);
+	ClientRequest wanted =
+		sign_request_read(rest_body(request), store, location_s3_object(scope->place).bucket);
 	bool writes = s3_request_writes(&wanted);
 	S3Credentials credentials;
 
