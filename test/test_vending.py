@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pytest
@@ -239,7 +240,7 @@ def test_no_keys_unless_enabled_and_wanted(lake, server, db, s3_warehouse):
     assert plain.load("t/credentials").expect() == {"storage-credentials": []}
 
 
-def test_loads_carry_on_without_sts(server, db, minio, start_minio):
+def test_loads_carry_on_without_sts(server, db, start_minio):
     private = start_minio()
     lake = Lake(server, db, private.new_bucket().create_warehouse(db, VENDS))
     warm = keys_of(lake.create("t").expect())
@@ -255,3 +256,25 @@ def test_loads_carry_on_without_sts(server, db, minio, start_minio):
     held = {"If-None-Match": cold.headers["ETag"]}
     wait_for(lambda: lake.load("t", reader, headers=held).status == 200, "keys")
     assert lake.allowed(lake.load("t", reader).expect(), lake.folder("t")) == {"get", "list"}
+
+
+def test_silent_sts_delays_only_the_load_that_asks_it(start_server, start_minio):
+    server, minio = start_server({"openhouse.storage_timeout": "2s"}), start_minio()
+    with server.connect() as db, ThreadPoolExecutor() as pool:
+        lake = Lake(server, db, minio.new_bucket().create_warehouse(db, VENDS))
+        warm = keys_of(lake.create("t").expect())
+        reader = lake.caller("TABLE_VIEWER")
+
+        minio.pause()
+        cold = pool.submit(lake.load, "t", reader)
+        asking = (
+            "SELECT backend_type FROM pg_stat_activity"
+            " WHERE state = 'active' AND query LIKE 'GET %' AND backend_type LIKE '%executor'"
+        )
+        wait_for(lambda: db.execute(asking).fetchall(), "an executor to ask STS")
+        assert keys_of(lake.load("t").expect()) == warm
+        assert not cold.done()
+        assert not has_keys(cold.result().expect())
+
+        minio.resume()
+        wait_for(lambda: has_keys(lake.load("t", reader).expect()), "keys")

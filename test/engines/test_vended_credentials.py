@@ -8,6 +8,7 @@ import pytest
 import support.duckdb
 import support.spark
 from support.minio import REGION
+from support.rest import SCHEMA
 
 
 @pytest.fixture
@@ -48,6 +49,19 @@ def test_spark(spark, server, minio, lakes, token_for):
     for lake in lakes:
         support.spark.attach_s3(spark, server, lake.name, lake.name, token, minio.url)
     write_and_read(lambda statement: support.spark.run(spark, statement), lakes)
+
+
+def test_spark_fetches_keys_from_a_staged_tables_endpoint(spark, server, minio, lakes, token_for):
+    """Spark is given no keys here, which it treats like keys that have expired."""
+    lake, token = lakes[0], token_for("OWNER")
+    location = f"{lake.location}/sales/t"
+    body = {"name": "t", "schema": SCHEMA, "location": location, "stage-create": True}
+    staged = server.rest.post(f"/{lake.name}/namespaces/sales/tables", body).expect()
+    refresh = "client.refresh-credentials-endpoint"
+    properties = {"header.X-Iceberg-Access-Delegation": "none", refresh: staged["config"][refresh]}
+    support.spark.attach_s3(spark, server, lake.name, lake.name, token, minio.url, properties)
+    spark.sql(f"CREATE TABLE {lake.name}.sales.t LOCATION '{location}' AS SELECT 1 AS id")
+    assert support.spark.run(spark, f"SELECT id FROM {lake.name}.sales.t") == [(1,)]
 
 
 def test_duckdb(duckdb, server, minio, lakes, token_for):
