@@ -30,7 +30,7 @@ typedef struct Vending
 {
 	const KeyScope *scope;
 	const char *issuer; /* the warehouse, with all its options */
-	CacheName name;
+	Digest name;
 	const S3Credentials *keys; /* the best so far, or NULL */
 	int sqlstate;              /* why there are no better ones */
 	const char *problem;
@@ -79,15 +79,15 @@ remember_keys(Vending *vending, S3Credentials keys)
 	vending->keys = memcpy(palloc(sizeof(keys)), &keys, sizeof(keys));
 }
 
-static CacheName
+static Digest
 failure_name(const Vending *vending, bool whole_warehouse)
 {
-	return key_cache_name(
+	return sha256_of(
 		psprintf("failure %s %s", vending->issuer, whole_warehouse ? "" : vending->scope->place));
 }
 
 static void
-remember_failure(CacheName name, const char *problem, int pause_ms)
+remember_failure(Digest name, const char *problem, int pause_ms)
 {
 	int64 now = now_ms();
 
@@ -147,7 +147,7 @@ try_assume_role(Vending *vending, const S3Config *config, const char *policy)
 static void
 ask_sts(Vending *vending, const S3Config *config, const char *policy)
 {
-	CacheName outage = failure_name(vending, true);
+	Digest outage = failure_name(vending, true);
 	int64 start = now_ms();
 	const ErrorData *error;
 
@@ -193,7 +193,7 @@ vend(const KeyScope *scope, BeforeWaiting before_waiting)
 
 	vending.issuer =
 		psprintf(INT64_FORMAT " %s", warehouse->id, strmap_text(warehouse->storage.options));
-	vending.name = key_cache_name(
+	vending.name = sha256_of(
 		psprintf("%s %s %s", scope->writable ? "write" : "read", vending.issuer, scope->place));
 	if (!recall_keys(&vending))
 		renew(&vending, before_waiting);

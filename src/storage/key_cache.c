@@ -7,7 +7,6 @@
  */
 #include "postgres.h"
 
-#include "common/cryptohash.h"
 #include "miscadmin.h"
 #include "storage/ipc.h"
 #include "storage/lwlock.h"
@@ -25,7 +24,7 @@
 
 typedef struct Slot
 {
-	CacheName name;
+	Digest name;
 	int64 expires_ms;
 } Slot;
 
@@ -74,31 +73,17 @@ key_cache_register(void)
 	shmem_startup_hook = attach_cache;
 }
 
-CacheName
-key_cache_name(const char *description)
-{
-	pg_cryptohash_ctx *hash = pg_cryptohash_create(PG_SHA256);
-	CacheName name;
-
-	if (pg_cryptohash_init(hash) < 0 ||
-		pg_cryptohash_update(hash, (const uint8 *) description, strlen(description)) < 0 ||
-		pg_cryptohash_final(hash, name.digest, sizeof(name.digest)) < 0)
-		elog(ERROR, "could not compute SHA-256: %s", pg_cryptohash_error(hash));
-	pg_cryptohash_free(hash);
-	return name;
-}
-
 static bool
-has_name(int slot, const CacheName *name)
+has_name(int slot, const Digest *name)
 {
-	return memcmp(&cache->slots[slot].name, name, sizeof(CacheName)) == 0;
+	return memcmp(&cache->slots[slot].name, name, sizeof(Digest)) == 0;
 }
 
 /* The slot that has the name, or else the one to give it. */
 static int
-find_slot(const CacheName *name)
+find_slot(const Digest *name)
 {
-	int first = name->digest[0] % SETS * SLOTS_PER_SET;
+	int first = name->bytes[0] % SETS * SLOTS_PER_SET;
 	int oldest = first;
 
 	for (int slot = first; slot < first + SLOTS_PER_SET; slot++)
@@ -112,7 +97,7 @@ find_slot(const CacheName *name)
 }
 
 char *
-key_cache_get(CacheName name)
+key_cache_get(Digest name)
 {
 	int64 now = now_ms();
 	char *text = NULL;
@@ -127,7 +112,7 @@ key_cache_get(CacheName name)
 }
 
 void
-key_cache_put(CacheName name, const char *text, int64 expires_ms)
+key_cache_put(Digest name, const char *text, int64 expires_ms)
 {
 	int slot;
 
@@ -141,7 +126,7 @@ key_cache_put(CacheName name, const char *text, int64 expires_ms)
 }
 
 void
-key_cache_forget(CacheName name)
+key_cache_forget(Digest name)
 {
 	int slot;
 

@@ -5,23 +5,16 @@
 #ifndef OH_STORAGE_KEY_CACHE_H
 #define OH_STORAGE_KEY_CACHE_H
 
-#include "common/sha2.h"
-
-typedef struct CacheName
-{
-	uint8 digest[PG_SHA256_DIGEST_LENGTH];
-} CacheName;
+#include "base/digest.h"
 
 /* To be called while preloading.  The rest needs that. */
 extern void key_cache_register(void);
 
-extern CacheName key_cache_name(const char *description);
-
 /* NULL if there is none, or it has expired. */
-extern char *key_cache_get(CacheName name);
+extern char *key_cache_get(Digest name);
 
 /* May push out another entry.  A text too long for the cache is not kept. */
-extern void key_cache_put(CacheName name, const char *text, int64 expires_ms);
-extern void key_cache_forget(CacheName name);
+extern void key_cache_put(Digest name, const char *text, int64 expires_ms);
+extern void key_cache_forget(Digest name);
 
 #endif
