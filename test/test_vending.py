@@ -278,3 +278,15 @@ def test_silent_sts_delays_only_the_load_that_asks_it(start_server, start_minio)
 
         minio.resume()
         wait_for(lambda: has_keys(lake.load("t", reader).expect()), "keys")
+
+
+def test_a_standby_vends(start_server, minio):
+    server = start_server()
+    with server.connect() as db:
+        lake = Lake(server, db, minio.new_bucket().create_warehouse(db, VENDS))
+    lake.create("t").expect()
+    server.stop()
+    (server.data / "standby.signal").touch()
+    (server.data / "standby.signal").chmod(0o666)
+    server.restart()
+    assert lake.allowed(lake.load("t").expect(), lake.folder("t")) == EVERYTHING
