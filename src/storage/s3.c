@@ -14,7 +14,9 @@
 #include "base/util.h"
 #include "storage/aws_request.h"
 #include "storage/backend.h"
+#include "storage/s3_policy.h"
 #include "storage/s3_xml.h"
+#include "storage/sts.h"
 
 #define KEY_MAX_BYTES 1024
 
@@ -253,6 +255,18 @@ s3_list_files(const Place *place, Listing *listing)
 	MemoryContextDelete(page);
 }
 
+/* Asks as vending will, with a policy.  The keys are thrown away. */
+static void
+s3_probe_vending(const Place *root)
+{
+	const S3Config *config = s3_config_parse(root->storage->options);
+
+	if (config->sts_enabled)
+		(void) sts_assume_role(config, "openhouse-probe",
+							   s3_policy(psprintf("%s/", root->location), config->region, false),
+							   STS_MIN_SECONDS);
+}
+
 /* S3 has no folders, and no links to check for. */
 static void
 nothing_to_do(const Place *place)
@@ -267,4 +281,5 @@ const StorageBackend s3_backend = {
 	.read_file = s3_read_file,
 	.delete_file = s3_delete_file,
 	.list_files = s3_list_files,
+	.probe_vending = s3_probe_vending,
 };

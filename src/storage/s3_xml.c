@@ -3,8 +3,8 @@
  *		A reader for as much of XML as S3 and STS use.
  *
  * That is a declaration, elements and text.  Attributes are skipped; a DTD, comment or CDATA
- *section is refused.  A warehouse's owner may choose the server, so we trust nothing about the
- *input: time and memory grow no faster than its length.
+ * section is refused.  A warehouse's owner may choose the server, so we trust nothing about the
+ * input: time and memory grow no faster than its length.
  */
 #include "postgres.h"
 

@@ -153,6 +153,7 @@ storage_probe(const Storage *storage)
 	const char *root = linitial(storage->roots);
 	const char *content = random_uuid();
 	const char *location = psprintf("%s/.openhouse-probe-%s", root, content);
+	Place place = find_place(storage, root);
 	StringInfo found;
 
 	storage_make_folder(storage, root);
@@ -162,6 +163,8 @@ storage_probe(const Storage *storage)
 		refuse(OH_STORAGE_FAILED, "a file written under \"%s\" could not be read back",
 			   excerpt(root));
 	storage_delete_file(storage, location);
+	if (backend_of(&place)->probe_vending != NULL)
+		backend_of(&place)->probe_vending(&place);
 }
 
 bool

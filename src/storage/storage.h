@@ -60,7 +60,10 @@ extern bool location_within(const char *location, const char *root);
  */
 extern void storage_check_location(const Storage *storage, const char *location);
 
-/* For a new warehouse: make its root, and prove that we can write, read and delete there. */
+/*
+ * For a new warehouse: make its root, and prove that we can write, read and delete there, and get
+ * keys to vend if it asks for that.
+ */
 extern void storage_probe(const Storage *storage);
 
 /* Make a folder durably, where the storage has folders.  An abort removes new, empty ones. */

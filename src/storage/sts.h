@@ -7,10 +7,12 @@
 
 #include "storage/s3_config.h"
 
+#define STS_MIN_SECONDS 900
+
 /*
  * AssumeRole, signed with the configured keys, for the configured role if there is one.  The policy
  * is IAM's JSON and can only narrow the role's rights; NULL leaves them whole.  AWS takes a session
- * name of 2 to 64 characters from [A-Za-z0-9_+=,.@-], and at least 900 seconds.
+ * name of 2 to 64 characters from [A-Za-z0-9_+=,.@-], and at least STS_MIN_SECONDS.
  *
  * Every call waits for the network, and raises OH_STORAGE_FAILED if STS fails or refuses.
  */
