@@ -26,6 +26,7 @@
 #include "server/oidc.h"
 #include "server/server.h"
 #include "storage/storage.h"
+#include "storage/sts.h"
 #include "storage/key_cache.h"
 
 PG_MODULE_MAGIC;
@@ -160,7 +161,7 @@ static const IntegerSetting integer_settings[] = {
 	{"openhouse.access_token_lifetime", "Time that an OAuth2 access token is good for.",
 	 &access_token_lifetime, 3600, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
 	{"openhouse.vended_credentials_lifetime", "Time that vended storage credentials are good for.",
-	 &vended_credentials_lifetime, 3600, 900, 43200, PGC_SIGHUP, GUC_UNIT_S},
+	 &vended_credentials_lifetime, 3600, STS_MIN_SECONDS, 43200, PGC_SIGHUP, GUC_UNIT_S},
 	{"openhouse.audit_retention", "Time that audit rows are kept; 0 keeps them for ever.",
 	 &audit_retention, 0, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
 	{"openhouse.deletion_delay", "Time that a file waits in the queue before it is deleted.",
