@@ -273,25 +273,33 @@ transact(Call *call, void (*work)(Call *), bool writes)
 		answer_error(call, error);
 }
 
-void
-call_authenticate(Call *call)
+/* A warehouse that was missing before the body came may be there now, so that is asked again. */
+static bool
+lacks_share(const Call *call)
 {
-	if (needs_role(&call->request) || !OidIsValid(MyDatabaseId))
-		transact(call, admit, false);
+	return call->share.id == 0 && call->api->find_share != NULL &&
+		   !(call->request.route->flags & ROUTE_PUBLIC);
 }
 
 static void
 admit_and_find_share(Call *call)
 {
 	admit(call);
-	if (!call_answered(call))
+	if (!call_answered(call) && lacks_share(call))
 		call->share = call->api->find_share(&call->request);
+}
+
+void
+call_authenticate(Call *call)
+{
+	if (needs_role(&call->request) || !OidIsValid(MyDatabaseId))
+		transact(call, call_needs_executor(call) ? admit_and_find_share : admit, false);
 }
 
 void
 call_find_share(Call *call)
 {
-	if (call->api->find_share != NULL && !(call->request.route->flags & ROUTE_PUBLIC))
+	if (lacks_share(call))
 		transact(call, admit_and_find_share, false);
 }
 

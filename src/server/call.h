@@ -31,10 +31,10 @@ extern bool call_may_wait;
 /* Whether it writes, if only an audit row.  The call must have a route. */
 extern bool call_needs_executor(const Call *call);
 
-/* Sets the request's role, or refuses the call. */
+/* Sets the request's role, and its share if it needs an executor, or refuses the call. */
 extern void call_authenticate(Call *call);
 
-/* Sets the share, unless a lock is in the way, or refuses the call. */
+/* Sets the share, unless it is known or a lock is in the way, or refuses the call. */
 extern void call_find_share(Call *call);
 
 /*
