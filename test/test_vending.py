@@ -114,12 +114,24 @@ def test_keys_open_one_table_only(lake):
         assert lake.allowed(reply, other) == set()
 
 
-@pytest.mark.parametrize("name", ["*", "t?", "${aws:username}", 't"', "${*}"])
-def test_a_location_is_no_pattern(lake, name):
-    lake.create("t2").expect()
-    reply = lake.create("odd", location=lake.folder(name)).expect()
-    for other in ("t2", lake.bucket.keys.access_key):
-        assert lake.allowed(reply, lake.folder(other)) == set()
+@pytest.mark.parametrize("name", ["*", "t?", "${aws:username}", "${*}"])
+def test_no_keys_for_a_location_that_could_be_a_pattern(lake, name):
+    assert not has_keys(lake.create("odd", location=lake.folder(name)).expect())
+    assert "a policy cannot name" in refused(lake.load("odd/credentials"), 400, "BadRequestException")
+
+
+def test_a_quote_in_a_location_stays_text(lake):
+    reply = lake.create("odd", location=lake.folder('t"')).expect()
+    assert lake.allowed(reply, lake.folder("t2")) == set()
+
+
+def test_new_options_bring_new_keys(lake):
+    old = keys_of(lake.create("t").expect())
+    options = '{"s3.remote-signing-enabled": false}'
+    lake.db.execute("SELECT oh_alter_warehouse(%s, options => %s)", [lake.bucket.name, options])
+    reply = lake.load("t").expect()
+    assert keys_of(reply) != old
+    assert lake.allowed(reply, lake.folder("t")) == EVERYTHING
 
 
 def test_only_writers_of_an_unlocked_table_can_write(lake):
@@ -189,6 +201,15 @@ def test_no_keys_for_a_folder_that_others_tables_will_go_in(lake):
     assert not has_keys(staged)
     message = refused(creator.get(staged["config"][REFRESH]), 403, "ForbiddenException")
     assert "holds a namespace's folder" in message
+
+
+def test_no_signature_for_a_folder_that_others_are_staging_in(lake):
+    creator, folder = lake.caller("TABLE_CREATOR"), f"{lake.bucket.location}/sales"
+    theirs = lake.stage("theirs", location=None).expect()["metadata"]["location"]
+    uri = lake.bucket.minio.url + lake.bucket.path(f"{theirs}/data/file")
+    body = {"region": "us-east-1", "method": "GET", "uri": uri, "headers": {}}
+    response = creator.post(f"{lake.tables}/new/sign?staged-location={folder}", body)
+    assert "holds a namespace's folder" in refused(response, 403, "ForbiddenException")
 
 
 def test_replayed_staging_does_not_open_the_table_that_came_since(lake):

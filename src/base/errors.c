@@ -19,3 +19,10 @@ excerpt(const char *text)
 		return text;
 	return psprintf("%.*s...", pg_encoding_mbcliplen(PG_UTF8, text, length, EXCERPT_BYTES), text);
 }
+
+const char *
+error_text(const ErrorData *error)
+{
+	return error->detail != NULL ? psprintf("%s: %s", error->message, error->detail)
+								 : error->message;
+}

@@ -46,4 +46,7 @@
 /* Users' text, cut to a length that suits a message. */
 extern const char *excerpt(const char *text);
 
+/* The message, and the detail if there is one. */
+extern const char *error_text(const ErrorData *error);
+
 #endif

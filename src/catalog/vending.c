@@ -7,11 +7,9 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
-#include "utils/resowner.h"
-
 #include "base/errors.h"
 #include "base/json_write.h"
+#include "base/subtransaction.h"
 #include "base/util.h"
 #include "catalog/vending.h"
 #include "storage/key_cache.h"
@@ -31,6 +29,8 @@ typedef struct Vending
 	const KeyScope *scope;
 	const char *issuer; /* the warehouse, with all its options */
 	Digest name;
+	const S3Config *config; /* these two are set for a renewal */
+	const char *policy;
 	const S3Credentials *keys; /* the best so far, or NULL */
 	int sqlstate;              /* why there are no better ones */
 	const char *problem;
@@ -113,39 +113,23 @@ must_pause(Vending *vending)
 	return recall_failure(vending, true) || recall_failure(vending, false);
 }
 
-/* Returns the error if STS fails or refuses.  Others pass. */
-static const ErrorData *
-try_assume_role(Vending *vending, const S3Config *config, const char *policy)
+static void
+assume_role(void *argument)
 {
-	MemoryContext context = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-	ErrorData *volatile error = NULL;
+	Vending *vending = argument;
 
-	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(context);
-	PG_TRY();
-	{
-		remember_keys(vending,
-					  sts_assume_role(config, "openhouse", policy, vended_credentials_lifetime));
-		ReleaseCurrentSubTransaction();
-	}
-	PG_CATCH();
-	{
-		if (geterrcode() != OH_STORAGE_FAILED)
-			PG_RE_THROW();
-		MemoryContextSwitchTo(context);
-		error = CopyErrorData();
-		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
-	}
-	PG_END_TRY();
-	MemoryContextSwitchTo(context);
-	CurrentResourceOwner = owner;
-	return error;
+	remember_keys(vending, sts_assume_role(vending->config, "openhouse", vending->policy,
+										   vended_credentials_lifetime));
+}
+
+static bool
+is_storage_failure(int sqlstate, void *argument)
+{
+	return sqlstate == OH_STORAGE_FAILED;
 }
 
 static void
-ask_sts(Vending *vending, const S3Config *config, const char *policy)
+ask_sts(Vending *vending)
 {
 	Digest outage = failure_name(vending, true);
 	int64 start = now_ms();
@@ -153,13 +137,12 @@ ask_sts(Vending *vending, const S3Config *config, const char *policy)
 
 	if (key_cache_get(outage) != NULL && vending->problem != NULL)
 		remember_failure(outage, vending->problem, PAUSE_WHILE_ASKING_MS);
-	error = try_assume_role(vending, config, policy);
+	error = subtransaction_try(assume_role, is_storage_failure, vending);
 	key_cache_forget(outage);
 	if (error == NULL)
 		return;
 
-	vending->problem =
-		error->detail != NULL ? psprintf("%s: %s", error->message, error->detail) : error->message;
+	vending->problem = error_text(error);
 	remember_failure(failure_name(vending, now_ms() - start >= SLOW_FAILURE_MS), vending->problem,
 					 PAUSE_AFTER_FAILURE_MS);
 	ereport(LOG, errmsg("could not get credentials for warehouse \"%s\": %s",
@@ -170,18 +153,22 @@ static void
 renew(Vending *vending, BeforeWaiting before_waiting)
 {
 	const KeyScope *scope = vending->scope;
-	const S3Config *config = s3_config_parse(scope->warehouse->storage.options);
-	const char *policy = s3_policy(scope->place, config->region, scope->writable);
+
+	vending->config = s3_config_parse(scope->warehouse->storage.options);
+	vending->policy = s3_policy(scope->place, vending->config->region, scope->writable);
 
 	/* Keys outlive a drop or a move, and would then open the tables that are made there. */
 	if (key_scope_holds_namespace(scope))
 		*vending = (Vending){.sqlstate = OH_FORBIDDEN, .problem = "it holds a namespace's folder"};
-	else if (strlen(policy) > S3_POLICY_MAX_BYTES)
+	else if (vending->config->custom_endpoint && s3_policy_needs_escapes(scope->place))
+		*vending = (Vending){.sqlstate = OH_INVALID,
+							 .problem = "outside AWS, a policy cannot name \"*\", \"?\" or \"$\""};
+	else if (strlen(vending->policy) > S3_POLICY_MAX_BYTES)
 		*vending = (Vending){.sqlstate = OH_OVER_LIMIT, .problem = "it is too long for a policy"};
 	else if (!must_pause(vending))
 	{
 		before_waiting();
-		ask_sts(vending, config, policy);
+		ask_sts(vending);
 	}
 }
 

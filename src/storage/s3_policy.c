@@ -8,6 +8,8 @@
 #include "base/util.h"
 #include "storage/s3_policy.h"
 
+#define SPECIAL_CHARACTERS "*?$"
+
 static const char *
 partition_of(const char *region)
 {
@@ -24,7 +26,7 @@ prefix_pattern(const char *text)
 
 	for (const char *c = text; *c != '\0'; c++)
 	{
-		if (strchr("*?$", *c) != NULL)
+		if (strchr(SPECIAL_CHARACTERS, *c) != NULL)
 			appendStringInfo(out, "${%c}", *c);
 		else
 			appendStringInfoChar(out, *c);
@@ -40,6 +42,12 @@ begin_statement(StringInfo out, const List *actions, const char *region, const c
 	json_put_string(out, "Effect", "Allow");
 	json_put_strings(out, "Action", actions);
 	json_put_string(out, "Resource", psprintf("arn:%s:s3:::%s", partition_of(region), resource));
+}
+
+bool
+s3_policy_needs_escapes(const char *folder)
+{
+	return strpbrk(folder, SPECIAL_CHARACTERS) != NULL;
 }
 
 char *

@@ -11,4 +11,7 @@
 /* The folder is a canonical S3 location with a slash at its end. */
 extern char *s3_policy(const char *folder, const char *region, bool writable);
 
+/* The escapes are AWS's own, and other stores may read them otherwise. */
+extern bool s3_policy_needs_escapes(const char *folder);
+
 #endif

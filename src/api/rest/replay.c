@@ -7,13 +7,11 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
-#include "utils/resowner.h"
-
 #include "api/rest/handlers.h"
 #include "api/rest/reply.h"
 #include "api/rest/request.h"
 #include "base/errors.h"
+#include "base/subtransaction.h"
 #include "catalog/audit.h"
 #include "catalog/idempotency.h"
 
@@ -57,41 +55,10 @@ describe(const HttpRequest *request)
 	return out;
 }
 
-/* Returns the error of a step that is refused with a 4xx, having undone it.  Others pass. */
-static ErrorData *
-try_step(void (*step)(Attempt *), Attempt *attempt)
+static bool
+is_refusal(int sqlstate, void *attempt)
 {
-	MemoryContext context = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-	ErrorData *volatile error = NULL;
-
-	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(context);
-	PG_TRY();
-	{
-		step(attempt);
-		ReleaseCurrentSubTransaction();
-	}
-	PG_CATCH();
-	{
-		if (rest_failure_status(attempt->request, geterrcode()) >= 500)
-			PG_RE_THROW();
-		MemoryContextSwitchTo(context);
-		error = CopyErrorData();
-		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
-	}
-	PG_END_TRY();
-	MemoryContextSwitchTo(context);
-	CurrentResourceOwner = owner;
-	return error;
-}
-
-static const char *
-error_text(const ErrorData *error)
-{
-	return error->detail != NULL ? psprintf("%s: %s", error->message, error->detail)
-								 : error->message;
+	return rest_failure_status(((Attempt *) attempt)->request, sqlstate) < 500;
 }
 
 static void
@@ -111,8 +78,9 @@ answer_refusal(const Attempt *attempt)
 }
 
 static void
-run_handler(Attempt *attempt)
+run_handler(void *argument)
 {
+	Attempt *attempt = argument;
 	const StringInfoData *body = &attempt->response->body;
 
 	attempt->outcome.relation = rest_run_handler(attempt->request, attempt->response);
@@ -123,7 +91,7 @@ run_handler(Attempt *attempt)
 static void
 answer_first(Attempt *attempt)
 {
-	ErrorData *error = try_step(run_handler, attempt);
+	ErrorData *error = subtransaction_try(run_handler, is_refusal, attempt);
 
 	/* Not final, as a grant can change it; nor should those without privileges leave rows. */
 	if (error != NULL && error->sqlerrcode == OH_FORBIDDEN)
@@ -138,15 +106,17 @@ answer_first(Attempt *attempt)
 }
 
 static void
-recall(Attempt *attempt)
+recall(void *argument)
 {
+	Attempt *attempt = argument;
+
 	attempt->outcome = idempotency_recall(attempt->key);
 }
 
 static void
 answer_again(Attempt *attempt)
 {
-	const ErrorData *error = try_step(recall, attempt);
+	const ErrorData *error = subtransaction_try(recall, is_refusal, attempt);
 	const RequestOutcome *outcome = &attempt->outcome;
 
 	/* A 4xx would have the client delete the files of a commit that has landed. */

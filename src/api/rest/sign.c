@@ -106,13 +106,18 @@ void
 rest_sign_request(const HttpRequest *request, HttpResponse *response)
 {
 	Ident ident = rest_path_relation(request);
-	const KeyScope *scope = key_scope_load(ident, rest_query(request, STAGED_LOCATION));
+	const char *staged_location = rest_query(request, STAGED_LOCATION);
+	const KeyScope *scope = key_scope_load(ident, staged_location);
 	const S3Config *store = store_of(scope);
 	ClientRequest wanted =
 		sign_request_read(rest_body(request), store, location_s3_object(scope->place).bucket);
 	bool writes = s3_request_writes(&wanted);
 	S3Credentials credentials;
 
+	/* Tables that others are staging there have files already, but no claim to their place. */
+	if (staged_location != NULL && key_scope_holds_namespace(scope))
+		refuse(OH_FORBIDDEN, "cannot sign for staged location \"%s\": it holds a namespace's folder",
+			   excerpt(scope->place));
 	if (writes && !scope->writable)
 		refuse(OH_FORBIDDEN, "cannot sign a write: table %s is locked, or you may only read it",
 			   ident_dotted(ident));
