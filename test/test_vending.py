@@ -117,12 +117,21 @@ def test_keys_open_one_table_only(lake):
 @pytest.mark.parametrize("name", ["*", "t?", "${aws:username}", "${*}"])
 def test_no_keys_for_a_location_that_could_be_a_pattern(lake, name):
     assert not has_keys(lake.create("odd", location=lake.folder(name)).expect())
-    assert "a policy cannot name" in refused(lake.load("odd/credentials"), 400, "BadRequestException")
+    assert "a policy cannot name" in refused(
+        lake.load("odd/credentials"), 400, "BadRequestException"
+    )
 
 
 def test_a_quote_in_a_location_stays_text(lake):
     reply = lake.create("odd", location=lake.folder('t"')).expect()
     assert lake.allowed(reply, lake.folder("t2")) == set()
+
+
+def test_prefix_is_spelled_like_the_location(lake):
+    folder = lake.folder("t").replace("s3://", "s3a://")
+    replies = [make("t", location=folder) for make in (lake.stage, lake.create)]
+    for reply in (*replies, lake.load("t"), lake.load("t/credentials")):
+        assert reply.expect()["storage-credentials"][0]["prefix"] == f"{folder}/"
 
 
 def test_new_options_bring_new_keys(lake):
@@ -214,7 +223,8 @@ def test_no_signature_for_a_folder_that_others_are_staging_in(lake):
 
 def test_replayed_staging_does_not_open_the_table_that_came_since(lake):
     creator, once = lake.caller("TABLE_CREATOR"), {"Idempotency-Key": str(uuid.uuid4())}
-    assert has_keys(lake.stage("new", creator, headers=once).expect())
+    for _ in range(2):
+        assert has_keys(lake.stage("new", creator, headers=once).expect())
     lake.create("theirs", location=lake.folder("new")).expect()
     again = lake.stage("new", creator, headers=once).expect()
     assert not has_keys(again)

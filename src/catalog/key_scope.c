@@ -13,11 +13,11 @@
 #include "catalog/relation_access.h"
 
 static KeyScope *
-make_scope(const Warehouse *warehouse, const char *place, bool writable)
+make_scope(const Warehouse *warehouse, const char *place, const char *sample, bool writable)
 {
 	KeyScope *scope = palloc(sizeof(KeyScope));
 
-	*scope = (KeyScope){warehouse, place, writable};
+	*scope = (KeyScope){warehouse, place, sample, writable};
 	return scope;
 }
 
@@ -30,7 +30,7 @@ key_scope_of(const CatalogRelation *relation)
 		return NULL;
 	return make_scope(relation->warehouse,
 					  relation->new_place != NULL ? relation->new_place : relation->place,
-					  table_may_be_written(relation, held));
+					  relation->metadata_location, table_may_be_written(relation, held));
 }
 
 static KeyScope *
@@ -46,7 +46,7 @@ staged_scope(Ident ident, const char *location)
 	storage_check_location(&parent->warehouse->storage, location);
 	area_check_relation(&draft, location);
 	place_check_free(&draft, location);
-	return make_scope(parent->warehouse, place_of(location), true);
+	return make_scope(parent->warehouse, place_of(location), location, true);
 }
 
 KeyScope *

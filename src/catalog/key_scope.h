@@ -12,7 +12,8 @@
 typedef struct KeyScope
 {
 	const Warehouse *warehouse;
-	const char *place; /* see places.h */
+	const char *place;  /* see places.h */
+	const char *sample; /* a location that spells the scheme as the table does */
 	bool writable;
 } KeyScope;
 

@@ -10,7 +10,15 @@
 #include "api/rest/sign.h"
 #include "base/errors.h"
 #include "base/json_write.h"
+#include "base/subtransaction.h"
 #include "base/util.h"
+
+typedef struct Staging
+{
+	Ident ident;
+	const char *location;
+	const KeyScope *scope; /* NULL if it is refused */
+} Staging;
 
 /* Spark sends no such header unless it is told to, and has no other way to the files. */
 static bool
@@ -69,12 +77,20 @@ without_keys(const HttpRequest *request, const Warehouse *warehouse, Ident ident
 	return delegation;
 }
 
+/* Clients compare it with their files' locations as text, so "s3a://" must stay that. */
+static char *
+prefix_of(const KeyScope *scope)
+{
+	return psprintf("%.*s%s", (int) strcspn(scope->sample, ":"), scope->sample,
+					strchr(scope->place, ':'));
+}
+
 static void
 add_keys(Delegation *delegation, const KeyScope *scope)
 {
 	if (scope == NULL)
 		return;
-	delegation->prefix = scope->place;
+	delegation->prefix = prefix_of(scope);
 	delegation->keys = vending_try(scope, http_require_executor);
 }
 
@@ -91,8 +107,33 @@ delegation_of_table(const HttpRequest *request, const CatalogRelation *table)
 	return delegation;
 }
 
+static void
+load_scope(void *argument)
+{
+	Staging *staging = argument;
+
+	staging->scope = key_scope_load(staging->ident, staging->location);
+}
+
+static bool
+is_refusal(int sqlstate, void *argument)
+{
+	return sqlstate == OH_FORBIDDEN || sqlstate == OH_INVALID || sqlstate == OH_NO_NAMESPACE ||
+		   sqlstate == OH_NO_RELATION;
+}
+
+/* By the time a request is replayed, the location may be another's.  It then goes without keys. */
+static const KeyScope *
+staged_scope(Ident ident, const char *location)
+{
+	Staging staging = {ident, location};
+
+	(void) subtransaction_try(load_scope, is_refusal, &staging);
+	return staging.scope;
+}
+
 Delegation
-delegation_of_staged(const HttpRequest *request, const StringInfoData *metadata, bool with_keys)
+delegation_of_staged(const HttpRequest *request, const StringInfoData *metadata)
 {
 	Ident parent = rest_path_namespace(request);
 	const Warehouse *warehouse = warehouse_find(parent.warehouse);
@@ -105,8 +146,8 @@ delegation_of_staged(const HttpRequest *request, const StringInfoData *metadata,
 	ident = ident_child(parent, json_get_string(rest_body(request), "name"));
 	location = json_get_string(json_parse(metadata->data, metadata->len, "metadata"), "location");
 	delegation = without_keys(request, warehouse, ident, location);
-	if (with_keys && wants_keys(request) && vending_is_enabled(warehouse))
-		add_keys(&delegation, key_scope_load(ident, location));
+	if (wants_keys(request) && vending_is_enabled(warehouse))
+		add_keys(&delegation, staged_scope(ident, location));
 	return delegation;
 }
 
@@ -176,7 +217,7 @@ rest_load_credentials(const HttpRequest *request, HttpResponse *response)
 	Delegation delegation = {0};
 
 	if (vending_is_enabled(scope->warehouse))
-		delegation = (Delegation){storage_settings(scope->warehouse), scope->place,
+		delegation = (Delegation){storage_settings(scope->warehouse), prefix_of(scope),
 								  vending_get(scope, http_require_executor)};
 	json_begin_object(&response->body, NULL);
 	put_credentials(response, &delegation);

@@ -21,8 +21,7 @@ typedef struct Delegation
 
 /* These may hand the request to an executor.  If keys cannot be had, they go without. */
 extern Delegation delegation_of_table(const HttpRequest *request, const CatalogRelation *table);
-extern Delegation delegation_of_staged(const HttpRequest *request, const StringInfoData *metadata,
-									   bool with_keys);
+extern Delegation delegation_of_staged(const HttpRequest *request, const StringInfoData *metadata);
 
 /* Changes whenever the delegation does, and holds no secret. */
 extern char *delegation_fingerprint(const Delegation *delegation);

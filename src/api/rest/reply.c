@@ -110,7 +110,7 @@ rest_reply_to_load(const HttpRequest *request, HttpResponse *response, LoadedRel
 }
 
 static void
-put_change(const HttpRequest *request, HttpResponse *response, LoadedRelation changed, bool first)
+put_change(const HttpRequest *request, HttpResponse *response, LoadedRelation changed)
 {
 	HttpHandler handler = request->route->handler;
 	ReplyShape shape = {.overlaid = rest_applies_defaults(request)};
@@ -122,7 +122,7 @@ put_change(const HttpRequest *request, HttpResponse *response, LoadedRelation ch
 	if (with_config && changed.relation != NULL)
 		delegation = delegation_of_table(request, changed.relation);
 	else if (with_config)
-		delegation = delegation_of_staged(request, changed.metadata, first);
+		delegation = delegation_of_staged(request, changed.metadata);
 	put_reply(response, changed, shape, delegation, with_config);
 }
 
@@ -130,13 +130,13 @@ void
 rest_reply_to_change(const HttpRequest *request, HttpResponse *response, LoadedRelation changed)
 {
 	last_changed = changed;
-	put_change(request, response, changed, true);
+	put_change(request, response, changed);
 }
 
 void
 rest_reply_again(const HttpRequest *request, HttpResponse *response, LoadedRelation changed)
 {
-	put_change(request, response, changed, false);
+	put_change(request, response, changed);
 }
 
 LoadedRelation

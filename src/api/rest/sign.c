@@ -116,7 +116,8 @@ rest_sign_request(const HttpRequest *request, HttpResponse *response)
 
 	/* Tables that others are staging there have files already, but no claim to their place. */
 	if (staged_location != NULL && key_scope_holds_namespace(scope))
-		refuse(OH_FORBIDDEN, "cannot sign for staged location \"%s\": it holds a namespace's folder",
+		refuse(OH_FORBIDDEN,
+			   "cannot sign for staged location \"%s\": it holds a namespace's folder",
 			   excerpt(scope->place));
 	if (writes && !scope->writable)
 		refuse(OH_FORBIDDEN, "cannot sign a write: table %s is locked, or you may only read it",
