@@ -118,6 +118,7 @@ call_as(Oid role, Oid function, const char *warehouse, const char *event)
 	for (size_t i = 0; i < lengthof(pinned_settings); i++)
 		pin_setting(pinned_settings[i][0], pinned_settings[i][1]);
 	pin_setting("openhouse.warehouse", warehouse);
+	query_unpin_settings();
 
 	/* A STABLE function reads under this snapshot, and must see the change too. */
 	CommandCounterIncrement();

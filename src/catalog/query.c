@@ -5,8 +5,11 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "catalog/namespace.h"
 #include "executor/spi.h"
+#include "jit/jit.h"
 #include "miscadmin.h"
+#include "optimizer/cost.h"
 #include "utils/datum.h"
 #include "utils/guc.h"
 #include "utils/snapmgr.h"
@@ -15,18 +18,26 @@
 #include "catalog/installation.h"
 #include "catalog/query.h"
 
+#define SAFE_SEARCH_PATH "pg_catalog, pg_temp"
+
 /*
  * Every statement has an index to use.  Ruling out the other scans keeps a plan that was made
  * while a registry was small, or had no statistics, from being slow once it has grown.
  */
-static const char *const pinned_settings[][2] = {
-	{"search_path", "pg_catalog, pg_temp"},
-	{"enable_seqscan", "off"},
-	{"enable_bitmapscan", "off"},
-	{"enable_indexscan", "on"},
-	{"enable_sort", "off"},
-	{"jit", "off"},
+static const struct
+{
+	const char *name;
+	const bool *current;
+	bool wanted;
+} planner_settings[] = {
+	{"enable_seqscan", &enable_seqscan, false},
+	{"enable_bitmapscan", &enable_bitmapscan, false},
+	{"enable_indexscan", &enable_indexscan, true},
+	{"enable_sort", &enable_sort, false},
+	{"jit", &jit_enabled, false},
 };
+
+static bool pinned_for_process;
 
 /* What to put back afterwards.  After an error, the abort does that. */
 typedef struct CallerState
@@ -46,6 +57,40 @@ typedef struct Receiver
 	uint64 count;
 } Receiver;
 
+static void
+change_setting(const char *name, const char *value, GucAction action)
+{
+	set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, action, true, 0, false);
+}
+
+/* Changing a setting and putting it back costs more than a lookup by key, so we look first. */
+static void
+pin_settings(GucAction action)
+{
+	if (strcmp(namespace_search_path, SAFE_SEARCH_PATH) != 0)
+		change_setting("search_path", SAFE_SEARCH_PATH, action);
+	for (size_t i = 0; i < lengthof(planner_settings); i++)
+		if (*planner_settings[i].current != planner_settings[i].wanted)
+			change_setting(planner_settings[i].name, planner_settings[i].wanted ? "on" : "off",
+						   action);
+}
+
+void
+query_pin_settings(void)
+{
+	pin_settings(GUC_ACTION_SET);
+	pinned_for_process = true;
+}
+
+void
+query_unpin_settings(void)
+{
+	if (!pinned_for_process)
+		return;
+	for (size_t i = 0; i < lengthof(planner_settings); i++)
+		change_setting(planner_settings[i].name, NULL, GUC_ACTION_SAVE);
+}
+
 static CallerState
 become_owner(void)
 {
@@ -59,9 +104,7 @@ become_owner(void)
 	SetUserIdAndSecContext(owner, caller.security_context | SECURITY_LOCAL_USERID_CHANGE |
 									  SECURITY_RESTRICTED_OPERATION);
 	caller.settings_level = NewGUCNestLevel();
-	for (size_t i = 0; i < lengthof(pinned_settings); i++)
-		set_config_option(pinned_settings[i][0], pinned_settings[i][1], PGC_USERSET, PGC_S_SESSION,
-						  GUC_ACTION_SAVE, true, 0, false);
+	pin_settings(GUC_ACTION_SAVE);
 	return caller;
 }
 

@@ -79,6 +79,12 @@ extern uint64 query_run(Statement *query, QueryArgs args);
 extern List *query_rows(Statement *query, QueryArgs args);
 extern Row *query_row(Statement *query, QueryArgs args); /* the first, or NULL */
 
+/* For a worker: take on for good the settings that each statement would change and put back. */
+extern void query_pin_settings(void);
+
+/* Before a user's code runs there: the planner is as configured until the GUC nest level ends. */
+extern void query_unpin_settings(void);
+
 /* For several reads that must agree with each other.  End with UnregisterSnapshot(). */
 extern Snapshot query_snapshot(void);
 

@@ -18,6 +18,7 @@
 #include "utils/timeout.h"
 #include "utils/wait_event.h"
 
+#include "catalog/query.h"
 #include "server/worker.h"
 
 static volatile sig_atomic_t in_request;
@@ -93,6 +94,7 @@ worker_connect(const char *database, int lock_timeout_ms)
 #if PG_VERSION_NUM >= 170000
 	pin_setting("transaction_timeout", "0");
 #endif
+	query_pin_settings();
 	request_timer = RegisterTimeout(USER_TIMEOUT, handle_timeout);
 	pgstat_report_activity(STATE_IDLE, NULL);
 }
