@@ -64,6 +64,15 @@ installcheck: test-installed
 test-installed:
 	@python3 scripts/regress.py --installed $(TESTS)
 
+# See docs/performance.md.
+bench: stage build/bench/load
+	@PYTHONPATH=scripts:test scripts/venv test python bench/main.py --only "$(ONLY)" \
+		$(PEER:%=--peer %) $(ROUNDS:%=--rounds %) $(DURATION:%=--duration %) $(if $(RECORD),--record)
+
+build/bench/load: bench/load.c
+	@mkdir -p $(@D)
+	@$(CC) -O2 -Wall -o $@ $<
+
 lint:
 	@scripts/install-packages build lint
 	@MAKE="$(MAKE)" scripts/venv lint scripts/lint
@@ -89,5 +98,5 @@ build/lint/%.tidy: %.c %.o .clang-tidy
 		|| { grep 'error:' $@.log; echo "See $@.log"; false; }
 	touch $@
 
-.PHONY: stage run stop test test-sql test-py test-engines test-installed
+.PHONY: stage run stop test test-sql test-py test-engines test-installed bench
 .PHONY: lint lint-warnings lint-tidy format

@@ -1,0 +1,216 @@
+"""Any Iceberg REST catalog, as the benchmark sees it: tables, requests, and checks on both."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import re
+import secrets
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from generator import SNAPSHOT_IDS, BenchError, Result, Target, generate
+from support.client import Client, Response
+
+TYPES = ["long", "string", "timestamptz", "double", "int", "decimal(18, 2)", "boolean", "date"]
+SCHEMA = {
+    "type": "struct",
+    "schema-id": 0,
+    "fields": [
+        {"id": i, "name": f"column_{i}", "required": False, "type": TYPES[i % len(TYPES)]}
+        for i in range(1, 41)
+    ],
+}
+SUMMARY = {
+    "operation": "append",
+    "spark.app.id": "application_1718000000000_0042",
+    "added-data-files": "4",
+    "added-records": "120000",
+    "added-files-size": "48211345",
+    "changed-partition-count": "1",
+    "total-records": "98760000",
+    "total-files-size": "39677936935",
+    "total-data-files": "3292",
+    "total-delete-files": "0",
+    "total-position-deletes": "0",
+    "total-equality-deletes": "0",
+}
+SEED_BATCH = 500
+
+
+def compact(value: object) -> str:
+    """JSON in which a string that is just one of the generator's variables is a number."""
+    return re.sub(r'"(\$[NIPT])"', r"\1", json.dumps(value, separators=(",", ":")))
+
+
+@dataclass
+class Table:
+    name: str
+    uuid: str
+    location: str
+    snapshots: int = 0
+
+    def snapshot(self, number: object, own_id: object, parent: object, now: object) -> object:
+        return {
+            "sequence-number": number,
+            "snapshot-id": own_id,
+            **({"parent-snapshot-id": parent} if parent else {}),
+            "timestamp-ms": now,
+            "summary": SUMMARY,
+            "manifest-list": f"{self.location}/metadata/snap-{own_id}-1-{self.uuid}.avro",
+            "schema-id": 0,
+        }
+
+    def append(self, snapshots: Sequence[object], parent: object, head: object) -> dict[str, Any]:
+        branch = {"ref-name": "main", "type": "branch", "snapshot-id": head}
+        return {
+            "requirements": [
+                {"type": "assert-table-uuid", "uuid": self.uuid},
+                {"type": "assert-ref-snapshot-id", "ref": "main", "snapshot-id": parent},
+            ],
+            "updates": [
+                *({"action": "add-snapshot", "snapshot": snapshot} for snapshot in snapshots),
+                {"action": "set-snapshot-ref", **branch},
+            ],
+        }
+
+    def next_append(self) -> dict[str, Any]:
+        return self.append([self.snapshot("$N", "$I", "$P", "$T")], "$P", "$I")
+
+
+def snapshot_id(number: int) -> int | None:
+    return SNAPSHOT_IDS + number if number else None
+
+
+class Catalog:
+    """Works in a new namespace of its own. `cpu_ns` tells the processor time of the server."""
+
+    def __init__(
+        self,
+        url: str,
+        token: str | None = None,
+        warehouse: str | None = None,
+        cpu_ns: Callable[[], int] = lambda: 0,
+    ) -> None:
+        parts = urlsplit(url)
+        if parts.scheme != "http":
+            raise BenchError(f"{url}: the load generator speaks only http://")
+        self.url = f"http://{parts.netloc}"
+        self.cpu_ns = cpu_ns
+        self.namespace = f"bench_{secrets.token_hex(4)}"
+        self.names = (f"t{i}" for i in itertools.count())
+        self._client = Client(self.url, token)
+        self._headers = {"authorization": f"Bearer {token}"} if token else {}
+
+        root = f"{parts.path.rstrip('/')}/v1"
+        query = f"?warehouse={quote(warehouse, safe='')}" if warehouse else ""
+        reply = self.request("GET", f"{root}/config{query}")
+        config = reply.json()
+        if prefix := (config["defaults"] | config["overrides"]).get("prefix"):
+            root += f"/{prefix}"
+        self._colon = re.findall(r'"defaults"(\s*:\s*)', reply.body.decode())[0]
+        self.request("POST", f"{root}/namespaces", {"namespace": [self.namespace]})
+        self.tables = f"{root}/namespaces/{self.namespace}/tables"
+
+    def request(self, method: str, path: str, body: object = None) -> Response:
+        reply: Response = self._client.request(method, path, body)
+        if reply.status >= 300:
+            raise BenchError(f"{method} {self.url}{path}: {reply.status} {reply.body[:500]!r}")
+        return reply
+
+    def path(self, table: Table) -> str:
+        return f"{self.tables}/{table.name}"
+
+    def new_table(self, snapshots: int) -> Table:
+        name = next(self.names)
+        body = {"name": name, "schema": SCHEMA, "properties": {"format-version": "2"}}
+        metadata = self.request("POST", self.tables, body).json()["metadata"]
+        table = Table(name, metadata["table-uuid"], metadata["location"])
+        while table.snapshots < snapshots:
+            last, now = min(snapshots, table.snapshots + SEED_BATCH), int(time.time() * 1000)
+            batch = [
+                table.snapshot(n, snapshot_id(n), snapshot_id(n - 1), now)
+                for n in range(table.snapshots + 1, last + 1)
+            ]
+            commit = table.append(batch, snapshot_id(table.snapshots), snapshot_id(last))
+            self.request("POST", self.path(table), commit)
+            table.snapshots = last
+        return table
+
+    def verify(self, table: Table) -> Response:
+        """Loads the table, which must have every snapshot that was acknowledged, and no other."""
+        reply = self.request("GET", self.path(table))
+        metadata = reply.json()["metadata"]
+        found = sorted(snapshot["snapshot-id"] for snapshot in metadata["snapshots"])
+        expected = [snapshot_id(n + 1) for n in range(table.snapshots)]
+        if found != expected or metadata["current-snapshot-id"] != expected[-1]:
+            raise BenchError(
+                f"{self.url}: {table.name} has {len(found)} snapshots, which are not"
+                f" the {table.snapshots} that were acknowledged"
+            )
+        return reply
+
+    def member(self, name: str, value: str) -> str:
+        """A member of a JSON object, spaced as this server does it."""
+        return f'"{name}"{self._colon}{value}'
+
+    def get(self, path: str, proofs: tuple[str, str], length: int = 0) -> Target:
+        return Target("GET", path, self._headers, proofs=proofs, length=length)
+
+    def post(self, path: str, body: object, proofs: tuple[str, str], **options: Any) -> Target:
+        headers = self._headers | {"content-type": "application/json"}
+        return Target("POST", path, headers, compact(body), proofs, **options)
+
+    def load_target(self, table: Table) -> Target:
+        reply = self.verify(table)
+        file = reply.json()["metadata-location"].rpartition("/")[2]
+        return self.get(self.path(table), (table.uuid, file), len(reply.body))
+
+    def unchanged_target(self, table: Table) -> Target | None:
+        """None if the server gives no ETag."""
+        if not (etag := self.verify(table).headers["ETag"]):
+            return None
+        return Target("GET", self.path(table), self._headers | {"if-none-match": etag}, status=304)
+
+    def run(
+        self, targets: Sequence[Target], clients: int = 1, seconds: float = 0, requests: int = 0
+    ) -> Result:
+        before = self.cpu_ns()
+        result = generate(self.url, targets, clients, seconds, requests)
+        result.cpu = (self.cpu_ns() - before) / 1000 / result.requests
+        return result
+
+    def append(self, tables: Sequence[Table], clients: int, each: int) -> Result:
+        """Appends `each` snapshots to each table. No two clients share a table."""
+        current = self.member("current-snapshot-id", "$I")
+        targets = [
+            self.post(self.path(t), t.next_append(), (t.uuid, current), number=t.snapshots)
+            for t in tables
+        ]
+        result = self.run(targets, clients, requests=each * len(tables) // clients)
+        for table, number in zip(tables, result.numbers):
+            table.snapshots = number
+            self.verify(table)
+        return result
+
+    def set_properties(self, table: Table, writers: int, seconds: float) -> Result:
+        """Each writer counts up a property of its own, so a lost commit leaves a wrong count."""
+        targets = []
+        for i in range(writers):
+            commit = {
+                "requirements": [{"type": "assert-table-uuid", "uuid": table.uuid}],
+                "updates": [{"action": "set-properties", "updates": {f"writer-{i}": "v$N"}}],
+            }
+            proofs = (table.uuid, self.member(f"writer-{i}", '"v$N"'))
+            targets.append(self.post(self.path(table), commit, proofs, may_fail=True))
+        result = self.run(targets, writers, seconds)
+        properties = self.verify(table).json()["metadata"]["properties"]
+        for i, number in enumerate(result.numbers):
+            # A commit that was answered with an error may have landed all the same.
+            allowed = [f"v{number}", f"v{number + 1}"] if result.failures else [f"v{number}"]
+            if properties.get(f"writer-{i}", "v0") not in allowed:
+                raise BenchError(f"{self.url}: {table.name} lost a commit of writer {i}")
+        return result
