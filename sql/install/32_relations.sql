@@ -3,6 +3,7 @@ CREATE TABLE openhouse.relations (
     id bigint PRIMARY KEY DEFAULT nextval('openhouse.object_ids'),
     namespace_id bigint NOT NULL REFERENCES openhouse.namespaces,
     version bigint NOT NULL DEFAULT 1,
+    history_digest bigint NOT NULL DEFAULT 0, -- see history_rows.h
     created_at timestamptz NOT NULL,
     updated_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     kind "char" NOT NULL, -- t: table, v: view

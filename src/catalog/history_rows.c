@@ -6,8 +6,13 @@
  */
 #include "postgres.h"
 
+#include "common/hashfn.h"
+
 #include "catalog/history_rows.h"
 #include "catalog/query.h"
+
+#define SELECT_ENTRIES                                                                             \
+	"SELECT list, position, snapshot_id, timestamp_ms, entry FROM openhouse.history WHERE table_id = $1 "
 
 /* The values of the column "list". */
 static const char list_codes[] = {'s', 'l', 'm'};
@@ -37,13 +42,71 @@ add_entry(const Row *row, void *history)
 TableHistory
 history_rows_read(int64 table_id, Snapshot snapshot)
 {
-	static Statement select = {
-		"SELECT list, position, snapshot_id, timestamp_ms, entry "
-		"FROM openhouse.history WHERE table_id = $1 ORDER BY list, position"};
+	static Statement select = {SELECT_ENTRIES "ORDER BY list, position"};
 	TableHistory history = {0};
 
 	query_visit(&select, ARGS_AT(snapshot, arg_int64(table_id)), add_entry, &history);
 	return history;
+}
+
+static int64
+last_position(const History *list)
+{
+	return list->count == 0 ? 0 : list->entries[list->count - 1].position;
+}
+
+/* The entry's other columns repeat what its text says. */
+static uint64
+entry_digest(const HistoryEntry *entry, char code, int64 position)
+{
+	return hash_bytes_extended((const unsigned char *) entry->json, entry->length,
+							   (uint64) position << BITS_PER_BYTE | (uint8) code);
+}
+
+static void
+add_entry_with_digest(const Row *row, void *history)
+{
+	char code = row_char(row, 0);
+	History *list = list_of(history, code);
+	HistoryEntry *entry;
+
+	add_entry(row, history);
+	entry = &list->entries[list->count - 1];
+	entry->digest = entry_digest(entry, code, entry->position);
+}
+
+void
+history_rows_read_newer(int64 table_id, TableHistory *history)
+{
+	static Statement select = {SELECT_ENTRIES "AND list = $2 AND position > $3 ORDER BY position"};
+
+	for (size_t i = 0; i < lengthof(list_codes); i++)
+		query_visit(&select,
+					ARGS(arg_int64(table_id), arg_char(list_codes[i]),
+						 arg_int64(last_position(list_of(history, list_codes[i])))),
+					add_entry_with_digest, history);
+}
+
+uint64
+history_rows_digest(const TableHistory *history)
+{
+	uint64 sum = 0;
+
+	for (size_t i = 0; i < lengthof(list_codes); i++)
+	{
+		const History *list = list_of(unconstify(TableHistory *, history), list_codes[i]);
+		int64 position = 0;
+
+		for (int j = 0; j < list->count; j++)
+		{
+			const HistoryEntry *entry = &list->entries[j];
+
+			position = entry->position != HISTORY_UNSTORED ? entry->position : position + 1;
+			sum +=
+				entry->digest != 0 ? entry->digest : entry_digest(entry, list_codes[i], position);
+		}
+	}
+	return sum;
 }
 
 static int64

@@ -19,16 +19,16 @@
 #define SELECT_RELATION                                                                            \
 	"SELECT id, kind, ident, version, metadata_location, head, previous_location, creator, "       \
 	"created_at, policies, is_replica, is_replicated, is_mirrored, column_defaults, "              \
-	"namespace_id, place FROM openhouse.relations "                                                \
+	"namespace_id, place, history_digest FROM openhouse.relations "                                \
 	"WHERE warehouse = $1 AND key = $2"
 
 #define NEXT_VERSION                                                                               \
 	"version = $2 + 1, updated_at = clock_timestamp(), metadata_location = $3, "                   \
-	"previous_location = $4, head = $5"
+	"previous_location = $4, head = $5, history_digest = $6"
 #define NEXT_VERSION_ARGS(relation)                                                                \
 	arg_int64((relation)->id), arg_int64((relation)->version),                                     \
 		arg_text((relation)->metadata_location), arg_text((relation)->previous_location),          \
-		arg_json((relation)->head)
+		arg_json((relation)->head), arg_int64((int64) (relation)->history_digest)
 
 static Statement for_reading = {SELECT_RELATION};
 static Statement for_changing = {SELECT_RELATION " FOR NO KEY UPDATE"};
@@ -71,6 +71,7 @@ find(Statement *purpose, const Warehouse *warehouse, Ident ident, Snapshot snaps
 	relation->id = row_int64(row, 0);
 	relation->namespace_id = row_int64(row, 14);
 	relation->place = row_text(row, 15);
+	relation->history_digest = (uint64) row_int64(row, 16);
 	relation->kind = (RelationKind) row_char(row, 1);
 	relation->warehouse = warehouse;
 	relation->ident = row_ident(row, 2);
@@ -169,7 +170,8 @@ relation_insert(CatalogRelation *relation, const Namespace *parent, const AuditN
 	static Statement insert = {
 		"INSERT INTO openhouse.relations (warehouse, namespace_id, kind, key, ident, "
 		"metadata_location, head, place, creator, created_at, policies, is_replica, is_replicated, "
-		"is_mirrored) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) "
+		"is_mirrored, history_digest) "
+		"VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) "
 		"ON CONFLICT DO NOTHING RETURNING id, version"};
 	const RelationTraits *traits = &relation->traits;
 	Row *row = audited_change(
@@ -179,7 +181,8 @@ relation_insert(CatalogRelation *relation, const Namespace *parent, const AuditN
 			 arg_ident(relation->ident), arg_text(relation->metadata_location),
 			 arg_json(relation->head), arg_text(relation->new_place), arg_text(traits->creator),
 			 arg_ms(traits->created_ms), arg_json(traits->policies), arg_bool(traits->is_replica),
-			 arg_bool(traits->is_replicated), arg_bool(traits->is_mirrored)));
+			 arg_bool(traits->is_replicated), arg_bool(traits->is_mirrored),
+			 arg_int64((int64) relation->history_digest)));
 
 	if (row == NULL)
 		return false;
@@ -196,8 +199,8 @@ void
 relation_swap(CatalogRelation *relation, const AuditNote *note)
 {
 	static Statement swap = {"UPDATE openhouse.relations SET " NEXT_VERSION
-							 ", place = coalesce($6, place), "
-							 "policies = $7, is_mirrored = $8, column_defaults = $9 "
+							 ", place = coalesce($7, place), "
+							 "policies = $8, is_mirrored = $9, column_defaults = $10 "
 							 "WHERE id = $1 AND version = $2 RETURNING version"};
 	HookCall hooks = hook_call_begin(relation);
 	Row *row = audited_change(note, &swap,
@@ -218,7 +221,7 @@ static void
 store_name(const CatalogRelation *relation, const Namespace *parent, Ident old)
 {
 	static Statement rename = {"UPDATE openhouse.relations SET " NEXT_VERSION ", "
-							   "namespace_id = $6, key = $7, ident = $8 WHERE id = $1"};
+							   "namespace_id = $7, key = $8, ident = $9 WHERE id = $1"};
 	MemoryContext context = CurrentMemoryContext;
 
 	PG_TRY();

@@ -51,6 +51,7 @@ typedef struct CatalogRelation
 	const char *metadata_location;
 	const char *previous_location;    /* the metadata file before that, or NULL */
 	const char *head;                 /* the metadata, without a table's history */
+	uint64 history_digest;            /* see history_rows.h */
 	const char *place;                /* as read; see places.h */
 	const char *new_place;            /* to be stored; see places.h */
 	struct TableHistory *new_history; /* to be stored with a new table's row */

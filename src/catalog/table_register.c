@@ -34,7 +34,7 @@ adopt_file(CatalogRelation *relation, const char *file)
 	relation->traits.is_mirrored = false;
 	mirror_refresh(relation, table);
 	read_bridge_adopt(relation, table);
-	relation->head = table_metadata_head(table);
+	table_set_head(relation, table);
 	return table;
 }
 

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "catalog/deletions.h"
+#include "catalog/history_cache.h"
 #include "catalog/history_rows.h"
 #include "catalog/places.h"
 #include "catalog/mirror.h"
@@ -32,6 +33,13 @@ table_note(const char *operation, const TableMetadata *table, const TableChange 
 	};
 }
 
+void
+table_set_head(CatalogRelation *relation, const TableMetadata *table)
+{
+	relation->head = table_metadata_head(table);
+	relation->history_digest = history_rows_digest(&table->history);
+}
+
 LoadedRelation
 table_write(CatalogRelation *relation, TableMetadata *table)
 {
@@ -39,7 +47,7 @@ table_write(CatalogRelation *relation, TableMetadata *table)
 
 	relation_name_file(relation, table_placement(table));
 	mirror_refresh(relation, table);
-	relation->head = table_metadata_head(table);
+	table_set_head(relation, table);
 	metadata = table_document(relation->head, &table->history, false);
 	relation_write_file(relation, metadata);
 	return (LoadedRelation){relation, metadata};
@@ -60,8 +68,8 @@ table_insert(Draft draft, TableMetadata *table, const AuditNote *note)
 TableEdit
 table_edit_begin(CatalogRelation *relation)
 {
-	TableMetadata *table =
-		table_metadata_from_head(relation->head, history_rows_read(relation->id, NULL));
+	TableMetadata *table = table_metadata_from_head(
+		relation->head, history_cache_read(relation->id, relation->history_digest));
 
 	return (TableEdit){relation, table,
 					   .before = {table->location, strmap_copy(table->properties)}};

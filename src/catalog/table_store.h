@@ -33,6 +33,9 @@ extern StringInfo table_document(const char *head, const TableHistory *history,
 extern AuditNote table_note(const char *operation, const TableMetadata *table,
 							const TableChange *change);
 
+/* What the relation's row holds of the metadata: the head, and the digest of the rest. */
+extern void table_set_head(CatalogRelation *relation, const TableMetadata *table);
+
 /* Gives the relation its new head and file, and stores nothing. */
 extern LoadedRelation table_write(CatalogRelation *relation, TableMetadata *table);
 extern LoadedRelation table_insert(Draft draft, TableMetadata *table, const AuditNote *note);

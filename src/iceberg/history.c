@@ -7,13 +7,15 @@
 #include "base/json_write.h"
 #include "iceberg/history.h"
 
+#define SPARE_ENTRIES 8
+
 void
 history_append(History *history, HistoryEntry entry)
 {
 	if (history->count >= history->capacity)
 	{
 		/* Not repalloc(): history_remove_oldest() leaves the array starting inside its chunk. */
-		int capacity = Max(8, history->count * 2);
+		int capacity = Max(SPARE_ENTRIES, history->count * 2);
 		HistoryEntry *entries = palloc(capacity * sizeof(HistoryEntry));
 
 		if (history->count > 0)
@@ -22,6 +24,27 @@ history_append(History *history, HistoryEntry entry)
 		history->capacity = capacity;
 	}
 	history->entries[history->count++] = entry;
+}
+
+History
+history_copy(const History *history)
+{
+	History copy = {.count = history->count, .capacity = history->count + SPARE_ENTRIES};
+
+	copy.entries = palloc(copy.capacity * sizeof(HistoryEntry));
+	if (copy.count > 0)
+		memcpy(copy.entries, history->entries, copy.count * sizeof(HistoryEntry));
+	return copy;
+}
+
+size_t
+history_text_length(const History *history)
+{
+	size_t length = 0;
+
+	for (int i = 0; i < history->count; i++)
+		length += history->entries[i].length + 1;
+	return length;
 }
 
 static void

@@ -21,6 +21,7 @@ typedef struct HistoryEntry
 	int64 timestamp_ms;
 	const char *json; /* not NUL-terminated; may be shared, so never changed or freed */
 	int length;
+	uint64 digest; /* for the catalog to set; 0 if it has not */
 } HistoryEntry;
 
 /* All zeroes is an empty history. */
@@ -37,6 +38,12 @@ typedef bool (*HistoryTest)(const HistoryEntry *entry, void *arg);
 extern void history_append(History *history, HistoryEntry entry);
 extern int history_remove_if(History *history, HistoryTest test, void *arg);
 extern void history_remove_oldest(History *history, int count);
+
+/* A list of its own, with room for a few more entries.  The texts are shared. */
+extern History history_copy(const History *history);
+
+/* What the entries take in an array, with their commas. */
+extern size_t history_text_length(const History *history);
 
 /* Write the entries as an array; with a test, only those that pass it. */
 extern void history_write(StringInfo out, const char *key, const History *history, HistoryTest test,

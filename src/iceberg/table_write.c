@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "utils/memutils.h"
+
 #include "base/json_write.h"
 #include "iceberg/attachments.h"
 #include "iceberg/idmap.h"
@@ -130,8 +132,16 @@ void
 table_metadata_write(StringInfo out, const char *key, const char *head, const TableHistory *history,
 					 bool referenced_only)
 {
+	size_t head_length = strlen(head);
+	size_t length = head_length + history_text_length(&history->snapshot_log) +
+					history_text_length(&history->metadata_log) +
+					(referenced_only ? 0 : history_text_length(&history->snapshots));
+
+	/* Growing by steps would copy a long history over and over. */
+	enlargeStringInfo(out, (int) Min(length, MaxAllocSize));
+
 	/* All but the head's closing brace. */
-	json_put_raw(out, key, head, strlen(head) - 1);
+	json_put_raw(out, key, head, head_length - 1);
 	if (referenced_only)
 		history_write(out, "snapshots", &history->snapshots, is_referenced,
 					  referenced_snapshots(head));

@@ -6,6 +6,10 @@
  */
 #include "postgres.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "miscadmin.h"
 #include "storage/ipc.h"
 #include "storage/latch.h"
@@ -19,7 +23,29 @@
 /* Long enough for other commits to finish.  A lock held longer is waited for in the queue. */
 #define EXECUTOR_LOCK_TIMEOUT_MS 100
 
+/* Enough for the buffers of a commit to a table with 10,000 snapshots. */
+#define KEPT_FREE_BYTES (32 * 1024 * 1024)
+
 extern PGDLLEXPORT void openhouse_executor_main(Datum argument);
+
+/* Left alone, glibc returns large buffers at once, and the next commit faults every page in again.
+ */
+static void
+keep_free_memory(void)
+{
+#ifdef __GLIBC__
+	(void) mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES);
+	(void) mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
+#endif
+}
+
+static void
+return_free_memory(void)
+{
+#ifdef __GLIBC__
+	(void) malloc_trim(0);
+#endif
+}
 
 static void
 transfer(shm_mq_result (*step)(Channel *, Message *), Channel *channel, Message *message)
@@ -28,8 +54,10 @@ transfer(shm_mq_result (*step)(Channel *, Message *), Channel *channel, Message 
 
 	while ((result = step(channel, message)) == SHM_MQ_WOULD_BLOCK)
 	{
-		(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, WORKER_TICK_MS,
-						 PG_WAIT_EXTENSION);
+		if (WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, WORKER_TICK_MS,
+					  PG_WAIT_EXTENSION) &
+			WL_TIMEOUT)
+			return_free_memory();
 		ResetLatch(MyLatch);
 		worker_attend();
 	}
@@ -59,6 +87,7 @@ openhouse_executor_main(Datum argument)
 
 	worker_connect(server_settings.database, EXECUTOR_LOCK_TIMEOUT_MS);
 	call_may_wait = true;
+	keep_free_memory();
 	MemoryContextSwitchTo(TopMemoryContext);
 	if (!channel_join(&channel, DatumGetUInt32(argument)))
 		proc_exit(0);
