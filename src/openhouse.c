@@ -23,6 +23,7 @@
 #include "catalog/tokens.h"
 #include "catalog/vending.h"
 #include "catalog/warehouses.h"
+#include "server/metrics.h"
 #include "server/oidc.h"
 #include "server/server.h"
 #include "storage/storage.h"
@@ -67,7 +68,8 @@ typedef struct BoolSetting
 	GucContext context;
 } BoolSetting;
 
-static const HttpApi *const apis[] = {&oauth_api, &rest_api, &native_api, &health_api, NULL};
+static const HttpApi *const apis[] = {&oauth_api,   &rest_api,   &native_api,
+									  &metrics_api, &health_api, NULL};
 
 static bool
 expire_idempotency_keys(void)
@@ -129,6 +131,7 @@ static const BoolSetting bool_settings[] = {
 	{"openhouse.native_enabled", "Serves OpenHouse's own API.", &native_enabled, true, PGC_SIGHUP},
 	{"openhouse.native_views_enabled", "Serves views in OpenHouse's own API.",
 	 &native_views_enabled, true, PGC_SIGHUP},
+	{"openhouse.metrics_enabled", "Serves /metrics.", &metrics_enabled, true, PGC_SIGHUP},
 	{"openhouse.maintenance_enabled", "Allows files to be deleted and periodic jobs to run.",
 	 &maintenance_enabled, true, PGC_SIGHUP},
 	{"openhouse.oidc_allow_admins", "Lets administrators log in through the provider.",
@@ -226,6 +229,7 @@ _PG_init(void)
 	if (process_shared_preload_libraries_in_progress)
 	{
 		key_cache_register();
+		metrics_register();
 		server_register();
 		server_register_jobs(jobs);
 	}

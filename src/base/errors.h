@@ -8,6 +8,8 @@
 #ifndef OH_BASE_ERRORS_H
 #define OH_BASE_ERRORS_H
 
+#include "base/counters.h"
+
 #define OH_INVALID ERRCODE_INVALID_PARAMETER_VALUE
 #define OH_MALFORMED ERRCODE_INVALID_TEXT_REPRESENTATION
 #define OH_BAD_ENCODING ERRCODE_CHARACTER_NOT_IN_REPERTOIRE
@@ -42,6 +44,10 @@
 
 /* Shorthand for an error with a message and nothing else. */
 #define refuse(sqlstate, ...) ereport(ERROR, errcode(sqlstate), errmsg(__VA_ARGS__))
+
+/* The same for a commit that has lost a race, which is counted. */
+#define refuse_stale_commit(...)                                                                   \
+	ereport(ERROR, (count_conflict(), errcode(OH_CONFLICT)), errmsg(__VA_ARGS__))
 
 /* Users' text, cut to a length that suits a message. */
 extern const char *excerpt(const char *text);

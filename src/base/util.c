@@ -8,6 +8,7 @@
 #include "utils/builtins.h"
 #include "utils/formatting.h"
 #include "utils/timestamp.h"
+#include "utils/wait_event.h"
 
 #include "base/errors.h"
 #include "base/util.h"
@@ -97,4 +98,16 @@ append_quoted(StringInfo out, const char *name)
 		appendStringInfoChar(out, *c);
 	}
 	appendStringInfoChar(out, '"');
+}
+
+uint32
+named_wait_event(uint32 *event, const char *name)
+{
+#if PG_VERSION_NUM >= 170000
+	if (*event == 0)
+		*event = WaitEventExtensionNew(name);
+	return *event;
+#else
+	return PG_WAIT_EXTENSION;
+#endif
 }

@@ -27,4 +27,7 @@ extern char *ascii_lower(const char *text);
 /* In double quotes, inside which a quote is doubled. */
 extern void append_quoted(StringInfo out, const char *name);
 
+/* Before PostgreSQL 17 all extensions share one event.  "event" is static, and starts as 0. */
+extern uint32 named_wait_event(uint32 *event, const char *name);
+
 #endif

@@ -102,8 +102,8 @@ static void
 check_base(const CatalogRelation *relation, const char *base)
 {
 	if (!same_file(base, relation->metadata_location))
-		refuse(OH_CONFLICT, "table %s is at %s, and the request is based on another version",
-			   ident_dotted(relation->ident), relation->metadata_location);
+		refuse_stale_commit("table %s is at %s, and the request is based on another version",
+							ident_dotted(relation->ident), relation->metadata_location);
 }
 
 /*

@@ -115,9 +115,9 @@ void
 relation_check_version(const CatalogRelation *relation, OptionalInt64 expected)
 {
 	if (expected.present && expected.value != relation->version)
-		refuse(OH_CONFLICT, "%s %s is at version " INT64_FORMAT ", not " INT64_FORMAT,
-			   ascii_lower(kind_name(relation->kind)), ident_dotted(relation->ident),
-			   relation->version, expected.value);
+		refuse_stale_commit("%s %s is at version " INT64_FORMAT ", not " INT64_FORMAT,
+							ascii_lower(kind_name(relation->kind)), ident_dotted(relation->ident),
+							relation->version, expected.value);
 }
 
 void
@@ -210,8 +210,8 @@ relation_swap(CatalogRelation *relation, const AuditNote *note)
 								   arg_json(relation->traits.column_defaults)));
 
 	if (row == NULL)
-		refuse(OH_CONFLICT, "%s %s was changed concurrently", kind_name(relation->kind),
-			   ident_dotted(relation->ident));
+		refuse_stale_commit("%s %s was changed concurrently", kind_name(relation->kind),
+							ident_dotted(relation->ident));
 	relation->version = row_int64(row, 0);
 	hook_call_finish(hooks, relation, note);
 }

@@ -63,12 +63,12 @@ view_replace(Ident ident, const char *base, const ViewDefinition *definition)
 	if (relation == NULL)
 	{
 		namespace_get(warehouse_get(ident.warehouse), relation_namespace(ident));
-		refuse(OH_CONFLICT, "view %s does not exist, so its base version must be " INITIAL_VERSION,
-			   ident_dotted(ident));
+		refuse_stale_commit("view %s does not exist, so its base version must be " INITIAL_VERSION,
+							ident_dotted(ident));
 	}
 	if (strcmp(base, relation->metadata_location) != 0)
-		refuse(OH_CONFLICT, "view %s is not at the base version: read it again, and retry",
-			   ident_dotted(relation->ident));
+		refuse_stale_commit("view %s is not at the base version: read it again, and retry",
+							ident_dotted(relation->ident));
 
 	view = view_metadata_from_head(relation->head);
 	check_source_dialect(view_current_version(view), definition->version);

@@ -9,7 +9,7 @@
 #include "base/json.h"
 
 /* Clients match on these words, so they are Iceberg's own. */
-#define requirement_failed(...) refuse(OH_CONFLICT, "Requirement failed: " __VA_ARGS__)
+#define requirement_failed(...) refuse_stale_commit("Requirement failed: " __VA_ARGS__)
 
 /* Returns its argument, if that is a UUID in the usual form. */
 extern const char *checked_uuid(const char *uuid);

@@ -116,10 +116,9 @@ take_sequence_number(TableMetadata *table, const IcebergSnapshot *snapshot)
 	/* Replacing a table starts a line without a parent, and two replacements may both succeed. */
 	if (snapshot->sequence_number <= table->last_sequence_number &&
 		snapshot->parent_snapshot_id.present)
-		refuse(OH_CONFLICT,
-			   "Cannot add snapshot with sequence number " INT64_FORMAT
-			   " older than last sequence number " INT64_FORMAT,
-			   snapshot->sequence_number, table->last_sequence_number);
+		refuse_stale_commit("Cannot add snapshot with sequence number " INT64_FORMAT
+							" older than last sequence number " INT64_FORMAT,
+							snapshot->sequence_number, table->last_sequence_number);
 	table->last_sequence_number = Max(table->last_sequence_number, snapshot->sequence_number);
 }
 
@@ -133,10 +132,10 @@ take_row_ids(TableMetadata *table, const IcebergSnapshot *snapshot)
 	if (!snapshot->first_row_id.present)
 		refuse(OH_INVALID, "a snapshot must have \"first-row-id\" from v3 on");
 	if (first < table->next_row_id)
-		refuse(OH_CONFLICT,
-			   "Cannot add a snapshot, first-row-id is behind table next-row-id: " INT64_FORMAT
-			   " < " INT64_FORMAT,
-			   first, table->next_row_id);
+		refuse_stale_commit(
+			"Cannot add a snapshot, first-row-id is behind table next-row-id: " INT64_FORMAT
+			" < " INT64_FORMAT,
+			first, table->next_row_id);
 	if (pg_add_s64_overflow(first, snapshot->added_rows.value, &table->next_row_id))
 		refuse(OH_INVALID, "the snapshot's row ids do not fit in 64 bits");
 }

@@ -12,10 +12,12 @@
 
 #include "utils/memutils.h"
 
+#include "base/counters.h"
 #include "base/errors.h"
 #include "server/exchange.h"
 #include "server/handshakes.h"
 #include "server/headers.h"
+#include "server/metrics.h"
 #include "server/pool.h"
 #include "server/router.h"
 #include "server/server.h"
@@ -47,6 +49,7 @@ typedef struct Exchange
 	struct MHD_Connection *handle;
 	Connection *connection;
 	const char *target;
+	int64 arrival; /* by counters_clock() */
 	bool started;
 	bool body_pending; /* the client may have more to send */
 	StringInfoData body;
@@ -218,6 +221,7 @@ send_response(Exchange *exchange)
 	struct MHD_Response *reply;
 	MhdResult result;
 
+	metrics_count_call(&exchange->call, exchange->arrival);
 	if (response->status == MHD_HTTP_NO_CONTENT || response->status == MHD_HTTP_NOT_MODIFIED)
 		response->body.len = 0;
 	reply = MHD_create_response_from_buffer(response->body.len, response->body.data,
@@ -314,6 +318,7 @@ on_target(void *unused, const char *target, struct MHD_Connection *handle)
 		MHD_get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 
 	exchange->context = context;
+	exchange->arrival = counters_clock();
 	exchange->handle = handle;
 	exchange->connection = connection;
 	exchange->target = pstrdup(target != NULL ? target : "");

@@ -14,7 +14,6 @@
 #include "storage/ipc.h"
 #include "storage/latch.h"
 #include "utils/memutils.h"
-#include "utils/wait_event.h"
 
 #include "server/channel.h"
 #include "server/server.h"
@@ -55,7 +54,7 @@ transfer(shm_mq_result (*step)(Channel *, Message *), Channel *channel, Message 
 	while ((result = step(channel, message)) == SHM_MQ_WOULD_BLOCK)
 	{
 		if (WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, WORKER_TICK_MS,
-					  PG_WAIT_EXTENSION) &
+					  worker_wait_event()) &
 			WL_TIMEOUT)
 			return_free_memory();
 		ResetLatch(MyLatch);

@@ -12,6 +12,7 @@
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "access/xact.h"
+#include "base/counters.h"
 #include "catalog/pg_database.h"
 #include "miscadmin.h"
 #include "storage/ipc.h"
@@ -96,6 +97,7 @@ note_disconnection(int code, Datum argument)
 	FrontShared *shared = (FrontShared *) DatumGetPointer(argument);
 
 	shared->connected = false;
+	gauges_clear();
 }
 
 /* Without a database of our own, we can use neither an index nor the catalog cache. */
@@ -228,7 +230,7 @@ openhouse_front_main(Datum argument)
 			next_tick = after_ms(WORKER_TICK_MS);
 		}
 		(void) WaitEventSetWait(events, run_once(), occurred, lengthof(occurred),
-								PG_WAIT_EXTENSION);
+								worker_wait_event());
 		ResetLatch(MyLatch);
 	}
 }

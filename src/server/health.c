@@ -8,8 +8,8 @@
 #include "server/pool.h"
 #include "server/server.h"
 
-static void
-render_failure(const HttpRequest *request, const HttpFailure *failure, HttpResponse *response)
+void
+render_plain_failure(const HttpRequest *request, const HttpFailure *failure, HttpResponse *response)
 {
 	response->status = failure->status != 0 ? failure->status : 500;
 	json_begin_object(&response->body, NULL);
@@ -29,7 +29,7 @@ get_health(const HttpRequest *request, HttpResponse *response)
 	if (pool_ready())
 		appendStringInfoString(&response->body, "{\"status\":\"ok\"}");
 	else
-		render_failure(request, &failure, response);
+		render_plain_failure(request, &failure, response);
 }
 
 static const HttpRoute routes[] = {
@@ -41,5 +41,5 @@ const HttpApi health_api = {
 	.base = "",
 	.routes = routes,
 	.route_count = lengthof(routes),
-	.render_failure = render_failure,
+	.render_failure = render_plain_failure,
 };

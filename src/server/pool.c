@@ -15,6 +15,7 @@
 #include "utils/hsearch.h"
 #include "utils/memutils.h"
 
+#include "base/counters.h"
 #include "server/channel.h"
 #include "server/pool.h"
 #include "server/server.h"
@@ -366,6 +367,22 @@ time_to_sleep(TimestampTz now)
 	return TimestampDifferenceMilliseconds(now, wake_time);
 }
 
+static void
+set_gauges(void)
+{
+	int up = 0;
+	int busy = 0;
+
+	for (int i = 0; i < executor_count; i++)
+	{
+		up += executors[i].state >= EXECUTOR_IDLE;
+		busy += executors[i].job != NULL;
+	}
+	gauge_set(GAUGE_EXECUTORS, up);
+	gauge_set(GAUGE_BUSY_EXECUTORS, busy);
+	gauge_set(GAUGE_QUEUED, job_count - busy);
+}
+
 long
 pool_run(void)
 {
@@ -395,5 +412,6 @@ pool_run(void)
 		offer(job);
 	}
 	dispatch_offered();
+	set_gauges();
 	return any_finished ? 0 : time_to_sleep(now);
 }

@@ -41,6 +41,10 @@ extern const HttpApi *const *server_apis;
 /* Serves /health.  As the last of the APIs, it also words the refusal of paths outside the rest. */
 extern const HttpApi health_api;
 
+/* The render_failure of an API that has no format of its own. */
+extern void render_plain_failure(const HttpRequest *request, const HttpFailure *failure,
+								 HttpResponse *response);
+
 /* Has the postmaster start the server.  To be called while preloading. */
 extern void server_register(void);
 

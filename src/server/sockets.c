@@ -15,6 +15,7 @@
 #include "storage/fd.h"
 #include "utils/memutils.h"
 
+#include "base/counters.h"
 #include "server/server.h"
 #include "server/sockets.h"
 #include "server/tls.h"
@@ -155,7 +156,7 @@ connection_opened(pgsocket socket, const struct sockaddr *address)
 	connection->surplus = connection_count >= connection_limit;
 	connection->deadline = after_ms(connection->surplus ? SURPLUS_TIMEOUT_MS : opening_timeout());
 	if (!connection->surplus)
-		connection_count++;
+		gauge_set(GAUGE_CONNECTIONS, ++connection_count);
 	dlist_push_tail(&connections, &connection->node);
 	return connection;
 }
@@ -164,7 +165,7 @@ void
 connection_closed(Connection *connection)
 {
 	if (!connection->surplus)
-		connection_count--;
+		gauge_set(GAUGE_CONNECTIONS, --connection_count);
 	dlist_delete(&connection->node);
 	pfree(connection);
 }

@@ -16,8 +16,8 @@
 #include "tcop/tcopprot.h"
 #include "utils/guc.h"
 #include "utils/timeout.h"
-#include "utils/wait_event.h"
 
+#include "base/util.h"
 #include "catalog/query.h"
 #include "server/worker.h"
 
@@ -88,6 +88,7 @@ worker_connect(const char *database, int lock_timeout_ms)
 	worker_handle_signals();
 	BackgroundWorkerInitializeConnection(database, NULL, 0);
 
+	pin_setting("application_name", MyBgworkerEntry->bgw_type);
 	pin_setting("lock_timeout", psprintf("%d", lock_timeout_ms));
 	pin_setting("default_transaction_isolation", "read committed");
 	pin_setting("search_path", "pg_catalog, pg_temp");
@@ -123,11 +124,19 @@ worker_attend(void)
 	MemoryContextSwitchTo(context);
 }
 
+uint32
+worker_wait_event(void)
+{
+	static uint32 event = 0;
+
+	return named_wait_event(&event, "OpenhouseIdle");
+}
+
 void
 worker_sleep(long ms)
 {
 	(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, ms,
-					 PG_WAIT_EXTENSION);
+					 worker_wait_event());
 	ResetLatch(MyLatch);
 	CHECK_FOR_INTERRUPTS();
 }

@@ -31,6 +31,9 @@ extern void worker_connect(const char *database, int lock_timeout_ms);
 /* Attends to signals and statistics.  To be called between requests, at least once a tick. */
 extern void worker_attend(void);
 
+/* What pg_stat_activity shows for a worker that has nothing to do. */
+extern uint32 worker_wait_event(void);
+
 /* Ends early for a signal. */
 extern void worker_sleep(long ms);
 

@@ -5,6 +5,7 @@
 #ifndef OH_STORAGE_BACKEND_H
 #define OH_STORAGE_BACKEND_H
 
+#include "base/counters.h"
 #include "storage/storage.h"
 
 #define LOCAL_PREFIX "file://"
@@ -30,6 +31,7 @@ extern void listing_report(Listing *listing, const StoredFile *file);
 typedef struct StorageBackend
 {
 	const char *prefix; /* of its canonical locations */
+	StorageKind kind;
 	void (*check_location)(const Place *place);
 	void (*make_folder)(const Place *place);
 	void (*create_file)(const Place *place, const char *data, size_t length);
@@ -52,9 +54,6 @@ consists_of(const char *text, const char *characters)
 
 /* Whether a key, token or the like can go in a header as it is. */
 extern bool is_header_word(const char *text);
-
-/* Before PostgreSQL 17 all extensions share one event.  "event" is static, and starts as 0. */
-extern uint32 named_wait_event(uint32 *event, const char *name);
 
 extern void refuse_long_file(const char *location, size_t limit);
 extern void check_location_length(const char *location, size_t limit);

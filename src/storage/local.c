@@ -19,6 +19,7 @@
 #include "utils/memutils.h"
 
 #include "base/errors.h"
+#include "base/util.h"
 #include "storage/local_undo.h"
 
 #define FILE_MODE (S_IRUSR | S_IWUSR | S_IRGRP)
@@ -350,6 +351,7 @@ local_delete_file(const Place *place)
 
 const StorageBackend local_backend = {
 	.prefix = LOCAL_PREFIX,
+	.kind = STORAGE_LOCAL,
 	.check_location = local_check_location,
 	.make_folder = local_make_folder,
 	.create_file = local_create_file,

@@ -275,6 +275,7 @@ nothing_to_do(const Place *place)
 
 const StorageBackend s3_backend = {
 	.prefix = S3_PREFIX,
+	.kind = STORAGE_S3,
 	.check_location = nothing_to_do,
 	.make_folder = nothing_to_do,
 	.create_file = s3_create_file,

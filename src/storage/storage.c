@@ -8,7 +8,6 @@
 
 #include "miscadmin.h"
 #include "utils/memutils.h"
-#include "utils/wait_event.h"
 
 #include "base/errors.h"
 #include "base/util.h"
@@ -25,17 +24,27 @@ struct Listing
 
 static const StorageBackend *const backends[] = {&local_backend, &s3_backend};
 
-uint32
-named_wait_event(uint32 *event, const char *name)
-{
-#if PG_VERSION_NUM >= 170000
-	if (*event == 0)
-		*event = WaitEventExtensionNew(name);
-	return *event;
-#else
-	return PG_WAIT_EXTENSION;
-#endif
-}
+/*
+ * Runs a statement, and counts it.  Other errors than these, such as the refusal of a location or
+ * the hand-over to an executor, say nothing of the storage.
+ */
+#define COUNTED(place, operation, statement)                                                       \
+	do                                                                                             \
+	{                                                                                              \
+		const int64 start = counters_clock();                                                      \
+		PG_TRY();                                                                                  \
+		{                                                                                          \
+			statement;                                                                             \
+		}                                                                                          \
+		PG_CATCH();                                                                                \
+		{                                                                                          \
+			if (geterrcode() == OH_STORAGE_FAILED || geterrcode() == ERRCODE_QUERY_CANCELED)       \
+				count_storage(backend_of(place)->kind, operation, true, start);                    \
+			PG_RE_THROW();                                                                         \
+		}                                                                                          \
+		PG_END_TRY();                                                                              \
+		count_storage(backend_of(place)->kind, operation, false, start);                           \
+	} while (0)
 
 void
 refuse_long_file(const char *location, size_t limit)
@@ -92,7 +101,7 @@ storage_make_folder(const Storage *storage, const char *location)
 {
 	Place place = find_place(storage, location);
 
-	backend_of(&place)->make_folder(&place);
+	COUNTED(&place, STORAGE_MAKE_FOLDER, backend_of(&place)->make_folder(&place));
 }
 
 void
@@ -100,15 +109,17 @@ storage_create_file(const Storage *storage, const char *location, const char *da
 {
 	Place place = find_place(storage, location);
 
-	backend_of(&place)->create_file(&place, data, length);
+	COUNTED(&place, STORAGE_CREATE, backend_of(&place)->create_file(&place, data, length));
 }
 
 StringInfo
 storage_read_file(const Storage *storage, const char *location, size_t limit)
 {
 	Place place = find_place(storage, location);
+	StringInfo volatile content = NULL;
 
-	return backend_of(&place)->read_file(&place, limit);
+	COUNTED(&place, STORAGE_READ, content = backend_of(&place)->read_file(&place, limit));
+	return content;
 }
 
 void
@@ -116,7 +127,7 @@ storage_delete_file(const Storage *storage, const char *location)
 {
 	Place place = find_place(storage, location);
 
-	backend_of(&place)->delete_file(&place);
+	COUNTED(&place, STORAGE_DELETE, backend_of(&place)->delete_file(&place));
 }
 
 /* A name that is not canonical, such as the object "a/", would lead a deletion to another file. */
@@ -143,7 +154,7 @@ storage_list_files(const Storage *storage, const char *folder, FileVisitor visit
 
 	listing.scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "openhouse listing", ALLOCSET_DEFAULT_SIZES);
-	backend_of(&place)->list_files(&place, &listing);
+	COUNTED(&place, STORAGE_LIST, backend_of(&place)->list_files(&place, &listing));
 	MemoryContextDelete(listing.scratch);
 }
 

@@ -51,6 +51,7 @@ DV = D + "/views/{viewId}"
 # A native route is named without /wh/{warehouse}, and its entry also serves its twin under /v0.
 ROUTES = {
     "GET /health": Entry(NOBODY),
+    "GET /metrics": Entry(NOBODY),
     "POST /iceberg/v1/oauth/tokens": Entry(NOBODY, LOGIN),
     "GET /iceberg/v1/config": Entry(READER),
     f"GET {ICEBERG}/namespaces": Entry(READER, shows="$n"),
@@ -113,6 +114,8 @@ SQL = {
     "oh_warehouse_of": Entry(STRANGER, "'a'"),
     "oh_levels_of": Entry(STRANGER, "'a'"),
     "oh_routes": Entry(STRANGER, shows="/health"),
+    "oh_stat": Entry(ADMIN, shows="openhouse_executors"),
+    "oh_stat_reset": Entry(ADMIN, ""),
     "oh_create_token": Entry(ADMIN, "'other'"),
     "oh_expire_token": Entry(ADMIN, "$token_id"),
     "oh_revoke_token": Entry(ADMIN, "$token_id"),
