@@ -151,6 +151,8 @@ static const IntegerSetting integer_settings[] = {
 	 &server_settings.max_body_size, 64 * MB, KB, 512 * MB, PGC_SIGHUP, GUC_UNIT_BYTE},
 	{"openhouse.max_buffered_size", "Maximum size of all HTTP bodies held in memory together.",
 	 &server_settings.max_buffered_size, 256 * MB, MB, INT_MAX, PGC_SIGHUP, GUC_UNIT_BYTE},
+	{"openhouse.reply_cache_size", "Maximum size of the ready replies that the server keeps.",
+	 &server_settings.reply_cache_size, 32 * MB, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_BYTE},
 	{"openhouse.idle_timeout", "Time that an HTTP connection may stay open without a request.",
 	 &server_settings.idle_timeout, 300 * SECONDS, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_MS},
 	{"openhouse.client_timeout", "Time that a client has to send a request or read a response.",

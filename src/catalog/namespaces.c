@@ -15,6 +15,7 @@
 #include "catalog/audit.h"
 #include "catalog/grants.h"
 #include "catalog/namespaces.h"
+#include "catalog/query_memo.h"
 #include "catalog/visibility.h"
 
 /* Names in a default location are there for people.  A hash or a UUID makes it unique. */
@@ -56,8 +57,10 @@ namespace_securable(const Namespace *namespace)
 static Namespace *
 find(Statement *purpose, const Warehouse *warehouse, Ident ident)
 {
-	return namespace_from_row(
-		warehouse, query_row(purpose, ARGS(arg_text(warehouse->name), arg_text(ident_key(ident)))));
+	QueryArgs args = ARGS(arg_text(warehouse->name), arg_text(ident_key(ident)));
+
+	return namespace_from_row(warehouse, purpose == &for_reading ? memo_row(purpose, args)
+																 : query_row(purpose, args));
 }
 
 static Namespace *

@@ -21,14 +21,21 @@
 #include "iceberg/properties.h"
 #include "iceberg/schema_match.h"
 
-NativeTable
-native_table_load(Ident ident)
+const CatalogRelation *
+native_table_find(Ident ident)
 {
 	const CatalogRelation *relation = relation_load(KIND_TABLE, ident);
-	TableHistory unread = {0};
 
 	if (table_is_locked(relation))
 		require_privilege(PRIV_LOCK_ADMIN, relation_securable(relation));
+	return relation;
+}
+
+NativeTable
+native_table_read(const CatalogRelation *relation)
+{
+	TableHistory unread = {0};
+
 	return (NativeTable){relation, table_metadata_from_head(relation->head, unread)};
 }
 

@@ -41,7 +41,10 @@ typedef struct NativeTable
 /* The setting openhouse.default_file_format. */
 extern char *default_file_format_setting;
 
-extern NativeTable native_table_load(Ident ident);
+/* A load in two steps: all the checks, and then the parsing. */
+extern const CatalogRelation *native_table_find(Ident ident);
+extern NativeTable native_table_read(const CatalogRelation *relation);
+
 extern NativeTable native_table_write(const NativeWrite *write);
 
 /* What the audit trail calls the write. */

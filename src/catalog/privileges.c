@@ -20,6 +20,7 @@
 #include "base/errors.h"
 #include "base/util.h"
 #include "catalog/privileges.h"
+#include "catalog/query_memo.h"
 
 #define READ_VIEWS (PRIV_SELECT | PRIV_LIST_VIEW)
 #define CHANGE_VIEWS (PRIV_UPDATE_VIEW_METADATA | PRIV_DELETE_VIEW)
@@ -191,16 +192,16 @@ arg_caller_roles(void)
 Privileges
 privileges_of_role(Oid role, Securable object)
 {
-	static Statement held = {
-		"SELECT coalesce(bit_or(privileges), 0)::bigint FROM openhouse.live_grants "
-		"WHERE object_id = ANY " LINEAGE_SQL " AND grantee = ANY ($3)"};
+	static Statement held = {"SELECT min(expires_at), coalesce(bit_or(privileges), 0)::bigint "
+							 "FROM openhouse.live_grants "
+							 "WHERE object_id = ANY " LINEAGE_SQL " AND grantee = ANY ($3)"};
 
 	if (administers(role))
 		return PRIV_ALL;
 	return (Privileges) row_int64(
-		query_latest_row(
+		memo_expiring_row(
 			&held, ARGS(arg_int64(object.id), arg_int64(object.parent_id), arg_roles_of(role))),
-		0);
+		1);
 }
 
 Privileges
@@ -213,16 +214,16 @@ bool
 is_visible(Securable object)
 {
 	static Statement any_grant = {
-		"SELECT FROM openhouse.live_grants "
+		"SELECT expires_at FROM openhouse.live_grants "
 		"WHERE object_id = ANY " LINEAGE_SQL " AND grantee = ANY ($3) UNION ALL "
-		"SELECT FROM openhouse.live_grants WHERE grantee = ANY ($3) "
+		"SELECT expires_at FROM openhouse.live_grants WHERE grantee = ANY ($3) "
 		"AND lineage > " LINEAGE_SQL " AND lineage < " LINEAGE_SQL " || NULL::bigint LIMIT 1"};
 
 	if (object.kind == SECURABLE_TABLE || object.kind == SECURABLE_VIEW)
 		return (privileges_held(object) & PRIV_SEEING_RELATIONS) != 0;
 	return is_administrator() ||
-		   query_latest_row(&any_grant, ARGS(arg_int64(object.id), arg_int64(object.parent_id),
-											 arg_caller_roles())) != NULL;
+		   memo_expiring_row(&any_grant, ARGS(arg_int64(object.id), arg_int64(object.parent_id),
+											  arg_caller_roles())) != NULL;
 }
 
 void

@@ -8,6 +8,7 @@
 
 #include "base/errors.h"
 #include "base/util.h"
+#include "catalog/query_memo.h"
 #include "catalog/relation_access.h"
 #include "catalog/grants.h"
 #include "catalog/history_rows.h"
@@ -58,11 +59,19 @@ relation_securable(const CatalogRelation *relation)
 					   relation->namespace_id, relation->ident};
 }
 
+/* An id can come again in a new installation, and a file can be registered again, rewritten. */
+char *
+relation_state(const CatalogRelation *relation)
+{
+	return psprintf(INT64_FORMAT " " INT64_FORMAT " %s", relation->traits.created_ms,
+					relation->version, relation->metadata_location);
+}
+
 static CatalogRelation *
 find(Statement *purpose, const Warehouse *warehouse, Ident ident, Snapshot snapshot)
 {
-	Row *row = query_row(purpose,
-						 ARGS_AT(snapshot, arg_text(warehouse->name), arg_text(ident_key(ident))));
+	QueryArgs args = ARGS_AT(snapshot, arg_text(warehouse->name), arg_text(ident_key(ident)));
+	const Row *row = purpose == &for_reading ? memo_row(purpose, args) : query_row(purpose, args);
 	CatalogRelation *relation;
 
 	if (row == NULL)

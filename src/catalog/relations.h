@@ -70,6 +70,9 @@ extern CatalogRelation *relation_load(RelationKind kind, Ident ident);
 extern IdentPage relation_list(RelationKind kind, Ident namespace_ident, PageRequest request);
 extern void relation_rename(RelationKind kind, Ident source, Ident destination);
 
+/* Tells one committed state of a relation's metadata and traits from every other. */
+extern char *relation_state(const CatalogRelation *relation);
+
 /* Leaves every file.  Returns false only with if_exists. */
 extern bool relation_drop(RelationKind kind, Ident ident, bool if_exists);
 

@@ -23,6 +23,7 @@
 
 #include "base/digest.h"
 #include "base/util.h"
+#include "catalog/query_memo.h"
 #include "catalog/token_login.h"
 
 #define SECRET_PREFIX "oh_"
@@ -80,7 +81,7 @@ token_new_secret(void)
 static Login *
 find_login(Statement *select, const char *hashed)
 {
-	Row *row = query_row(select, ARGS(arg_hash(hashed)));
+	const Row *row = memo_row(select, ARGS(arg_hash(hashed)));
 	Login *login;
 
 	if (row == NULL || !SearchSysCacheExists1(AUTHOID, row->values[0]))
@@ -102,7 +103,7 @@ secret_login(const char *secret)
 	if (login != NULL)
 	{
 		login->by_secret = true;
-		login->proof = proof_of(secret);
+		login->secret = secret;
 	}
 	return login;
 }
@@ -110,8 +111,9 @@ secret_login(const char *secret)
 static char *
 write_access_token(const Login *login, uint64 expiry)
 {
-	char *claims = psprintf(ACCESS_PREFIX "%s_%0*llx", login->proof, EXPIRY_DIGITS,
-							(unsigned long long) expiry);
+	const char *proof = login->by_secret ? proof_of(login->secret) : login->proof;
+	char *claims =
+		psprintf(ACCESS_PREFIX "%s_%0*llx", proof, EXPIRY_DIGITS, (unsigned long long) expiry);
 
 	return psprintf("%s_%s", claims, sign(login->signing_key, claims));
 }

@@ -30,7 +30,8 @@ typedef struct Login
 
 	/* For access_token_issue(). */
 	TimestampTz token_expires_at;
-	const char *proof;
+	const char *secret; /* if by_secret */
+	const char *proof;  /* otherwise */
 	const char *signing_key;
 } Login;
 

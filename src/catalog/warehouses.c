@@ -6,6 +6,7 @@
 
 #include "base/errors.h"
 #include "base/util.h"
+#include "catalog/query_memo.h"
 #include "catalog/warehouse_options.h"
 #include "catalog/warehouses.h"
 
@@ -49,8 +50,8 @@ warehouse_find(const char *name)
 
 	name = name_or_setting(name);
 	if (name == NULL)
-		return warehouse_from_row(query_row(&by_default, NO_ARGS));
-	return warehouse_from_row(query_row(&by_name, ARGS(arg_text(ascii_lower(name)))));
+		return warehouse_from_row(memo_row(&by_default, NO_ARGS));
+	return warehouse_from_row(memo_row(&by_name, ARGS(arg_text(ascii_lower(name)))));
 }
 
 void

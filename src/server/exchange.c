@@ -232,7 +232,9 @@ send_response(Exchange *exchange)
 	result = MHD_queue_response(exchange->handle, response->status, reply);
 	MHD_destroy_response(reply);
 
-	set_charge(exchange, MemoryContextMemAllocated(exchange->context, true));
+	/* A cached body lies elsewhere, but cannot be freed while we send it. */
+	set_charge(exchange, Max(MemoryContextMemAllocated(exchange->context, true),
+							 (size_t) response->body.len));
 	exchange->connection->deadline = after_ms(server_settings.client_timeout);
 	return result;
 }

@@ -15,6 +15,8 @@
 #include "base/counters.h"
 #include "catalog/pg_database.h"
 #include "miscadmin.h"
+#include "catalog/query_memo.h"
+#include "server/reply_cache.h"
 #include "storage/ipc.h"
 #include "storage/latch.h"
 #include "storage/lwlock.h"
@@ -214,6 +216,8 @@ openhouse_front_main(Datum argument)
 	int max_connections;
 
 	storage_before_network = http_require_executor;
+	memo_enable();
+	reply_cache_enable();
 	connect_to_database(shared);
 	MemoryContextSwitchTo(TopMemoryContext);
 	max_connections = sockets_reserve();

@@ -26,6 +26,7 @@ typedef struct ServerSettings
 	int max_queued_requests;
 	int max_body_size;
 	int max_buffered_size;
+	int reply_cache_size;
 	int idle_timeout;
 	int client_timeout;
 	int queue_timeout;

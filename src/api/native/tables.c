@@ -13,6 +13,7 @@
 #include "catalog/mirror.h"
 #include "catalog/read_bridge.h"
 #include "catalog/tables.h"
+#include "server/reply_cache.h"
 
 /* Each is also a reserved property. */
 static const char *const mirrored_members[] = {
@@ -84,7 +85,16 @@ attempt_on_table(const HttpRequest *request, const char *operation)
 void
 native_get_table(const HttpRequest *request, HttpResponse *response)
 {
-	reply_with_config(request, response, native_table_load(attempt_on_table(request, AUDIT_READ)));
+	const CatalogRelation *relation = native_table_find(attempt_on_table(request, AUDIT_READ));
+	const StrMap *config = read_bridge_stamps(relation);
+	ReplyKey key = {relation->id, "native",
+					psprintf("%s\n%s\n%s", relation_state(relation),
+							 native_uri(request, relation->ident), strmap_text(config))};
+
+	if (reply_cache_find(key, &response->body))
+		return;
+	reply_table(request, response, native_table_read(relation), config);
+	reply_cache_keep(key, &response->body);
 }
 
 void

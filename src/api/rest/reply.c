@@ -11,9 +11,15 @@
 #include "api/rest/reply.h"
 #include "base/errors.h"
 #include "base/json_write.h"
+#include "base/util.h"
 #include "catalog/read_bridge.h"
+#include "catalog/tables.h"
+#include "server/reply_cache.h"
 
 #define READ_BRIDGE_HEADER "X-OpenHouse-Read-Bridge"
+
+/* How a reply ends that has neither storage settings nor column defaults. */
+#define PLAIN_ENDING ",\"config\":{}}"
 
 /* Good only within rest_run_handler(). */
 static LoadedRelation last_changed;
@@ -62,28 +68,10 @@ put_cache_headers(HttpResponse *response, const char *tag, const ColumnDefaults 
 		strmap_set(response->headers, "Vary", READ_BRIDGE_HEADER);
 }
 
-bool
-rest_reply_not_modified(const HttpRequest *request, HttpResponse *response,
-						const CatalogRelation *relation, ReplyShape shape)
-{
-	const char *held = strmap_get(request->headers, "if-none-match");
-	const ColumnDefaults *defaults = read_bridge_defaults(relation);
-	Delegation delegation = delegation_of_table(request, relation);
-	const char *current = entity_tag(relation, defaults, shape, &delegation);
-
-	/* A tag has quotes at its ends only, so a search copes with lists and with "W/". */
-	if (strstr(held, current) == NULL && (strcmp(held, "*") != 0 || delegation.keys != NULL))
-		return false;
-	response->status = 304;
-	put_cache_headers(response, current, defaults);
-	return true;
-}
-
 static void
-put_reply(HttpResponse *response, LoadedRelation loaded, ReplyShape shape, Delegation delegation,
-		  bool with_config)
+put_reply(HttpResponse *response, LoadedRelation loaded, const ColumnDefaults *defaults,
+		  ReplyShape shape, Delegation delegation, bool with_config)
 {
-	const ColumnDefaults *defaults = read_bridge_defaults(loaded.relation);
 	StringInfo out = &response->body;
 
 	json_begin_object(out, NULL);
@@ -106,7 +94,80 @@ void
 rest_reply_to_load(const HttpRequest *request, HttpResponse *response, LoadedRelation loaded,
 				   ReplyShape shape)
 {
-	put_reply(response, loaded, shape, delegation_of_table(request, loaded.relation), true);
+	put_reply(response, loaded, read_bridge_defaults(loaded.relation), shape,
+			  delegation_of_table(request, loaded.relation), true);
+}
+
+/* A tag has quotes at its ends only, so a search copes with lists and with "W/". */
+static bool
+client_holds(const HttpRequest *request, const char *tag, const Delegation *delegation)
+{
+	const char *held = strmap_get(request->headers, "if-none-match");
+
+	return held != NULL &&
+		   (strstr(held, tag) != NULL || (strcmp(held, "*") == 0 && delegation->keys == NULL));
+}
+
+static ReplyKey
+key_of(const CatalogRelation *table, ReplyShape shape)
+{
+	return (ReplyKey){table->id, shape.referenced_only ? "refs" : "all", relation_state(table)};
+}
+
+/* What is cached is the same for every caller.  Storage settings and keys are added to a copy. */
+static void
+add_delegation(HttpResponse *response, const Delegation *delegation)
+{
+	StringInfoData plain = response->body;
+
+	if (delegation->config == NULL)
+		return;
+	Assert(ends_with(plain.data, PLAIN_ENDING));
+	initStringInfo(&response->body);
+	appendBinaryStringInfo(&response->body, plain.data, plain.len - (int) strlen(PLAIN_ENDING));
+	delegation_write(response, delegation, NULL);
+	json_end_object(&response->body);
+}
+
+/* The table may have changed since we looked, so all is taken from this load. */
+static void
+load_and_keep(const HttpRequest *request, HttpResponse *response, Ident ident, ReplyShape shape)
+{
+	LoadedRelation loaded = table_load(ident, shape.referenced_only);
+	const ColumnDefaults *defaults = read_bridge_defaults(loaded.relation);
+	Delegation delegation = delegation_of_table(request, loaded.relation);
+
+	if (defaults != NULL)
+	{
+		put_reply(response, loaded, defaults, shape, delegation, true);
+		return;
+	}
+	put_reply(response, loaded, NULL, shape, (Delegation){0}, true);
+	reply_cache_keep(key_of(loaded.relation, shape), &response->body);
+	put_cache_headers(response, entity_tag(loaded.relation, NULL, shape, &delegation), NULL);
+	add_delegation(response, &delegation);
+}
+
+/* Every check is made each time.  Only reading the history and joining the text are saved. */
+void
+rest_reply_with_table(const HttpRequest *request, HttpResponse *response, Ident ident,
+					  ReplyShape shape)
+{
+	const CatalogRelation *table = relation_load(KIND_TABLE, ident);
+	const ColumnDefaults *defaults = read_bridge_defaults(table);
+	Delegation delegation = delegation_of_table(request, table);
+	const char *tag = entity_tag(table, defaults, shape, &delegation);
+
+	if (client_holds(request, tag, &delegation))
+		response->status = 304;
+	else if (defaults == NULL && reply_cache_find(key_of(table, shape), &response->body))
+		add_delegation(response, &delegation);
+	else
+	{
+		load_and_keep(request, response, ident, shape);
+		return;
+	}
+	put_cache_headers(response, tag, defaults);
 }
 
 static void
@@ -123,7 +184,8 @@ put_change(const HttpRequest *request, HttpResponse *response, LoadedRelation ch
 		delegation = delegation_of_table(request, changed.relation);
 	else if (with_config)
 		delegation = delegation_of_staged(request, changed.metadata);
-	put_reply(response, changed, shape, delegation, with_config);
+	put_reply(response, changed, read_bridge_defaults(changed.relation), shape, delegation,
+			  with_config);
 }
 
 void

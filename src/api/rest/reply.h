@@ -19,9 +19,9 @@ typedef struct ReplyShape
 
 extern bool rest_applies_defaults(const HttpRequest *request);
 
-/* Answer 304 if the request's If-None-Match names the reply that the relation would give. */
-extern bool rest_reply_not_modified(const HttpRequest *request, HttpResponse *response,
-									const CatalogRelation *relation, ReplyShape shape);
+/* Load the table, and answer 304 if the request's If-None-Match names the reply. */
+extern void rest_reply_with_table(const HttpRequest *request, HttpResponse *response, Ident ident,
+								  ReplyShape shape);
 
 /* The specification's LoadTableResult or LoadViewResult. */
 extern void rest_reply_to_load(const HttpRequest *request, HttpResponse *response,

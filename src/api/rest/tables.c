@@ -67,10 +67,7 @@ rest_load_table(const HttpRequest *request, HttpResponse *response)
 	Ident ident = rest_path_relation(request);
 	ReplyShape shape = {wants_referenced_only(request), rest_applies_defaults(request)};
 
-	/* A 304 reads none of the table's history. */
-	if (strmap_get(request->headers, "if-none-match") == NULL ||
-		!rest_reply_not_modified(request, response, relation_load(KIND_TABLE, ident), shape))
-		rest_reply_to_load(request, response, table_load(ident, shape.referenced_only), shape);
+	rest_reply_with_table(request, response, ident, shape);
 }
 
 static TableCommit *

@@ -1,0 +1,206 @@
+"""What the front worker keeps between requests is bounded, and never stale."""
+
+import contextlib
+import json
+import re
+import socket
+from urllib.parse import urlsplit
+
+import pytest
+
+from cluster import account, execute, free_port, program, scratch_folder
+from support.native_tables import NativeTable
+from support.rest import Tables, append, local, set_properties, stored
+from support.server import Server, temporary_server, wait_for
+
+
+@pytest.fixture(scope="module")
+def server():
+    with temporary_server({"max_prepared_transactions": "2"}) as private:
+        yield private
+
+
+@pytest.fixture
+def db(server):
+    with server.connect() as connection:
+        yield connection
+
+
+class Reader:
+    """An ordinary role with a grant on table t, in a namespace of the same name as the role."""
+
+    def __init__(self, server, name):
+        self.name = name
+        self.ident = f"{name}.t"
+        server.psql(f"CREATE ROLE {name}; SELECT oh_create_namespace('{name}')")
+        self.admin = Tables(server.rest, name)
+        self.admin.create("t", {"properties": {"mark": "first"}}).expect()
+        server.psql(f"SELECT oh_grant('TABLE_VIEWER', '{name}', '{name}')")
+        self.token = server.create_token(name)
+        self.use(server)
+
+    def use(self, server):
+        self.tables = Tables(server.rest.with_token(self.token), self.name)
+        self.native = NativeTable(server.native.with_token(self.token), self.name)
+
+    def mark(self):
+        """Asks twice in each way, which leaves everything cached."""
+        marks = set()
+        for _ in range(2):
+            for query in ("", "?snapshots=refs"):
+                marks.add(self.tables.load("t", query).expect()["metadata"]["properties"]["mark"])
+            marks.add(self.native.get()["tableProperties"]["mark"])
+        [mark] = marks
+        return mark
+
+    def statuses(self):
+        return {self.tables.load("t").status, self.native.client.get(self.native.path).status}
+
+    def commit_sql(self, mark):
+        return f"SELECT oh_commit('{self.ident}', '{json.dumps([set_properties(mark=mark)])}')"
+
+
+@pytest.fixture
+def reader(server, request):
+    reader = Reader(server, re.sub(r"\W", "_", request.node.name).lower()[-50:].lstrip("_"))
+    assert reader.mark() == "first"
+    return reader
+
+
+def test_commits_through_every_api(server, db, reader):
+    db.execute(reader.commit_sql("sql"))
+    assert reader.mark() == "sql"
+    reader.admin.commit("t", [set_properties(mark="rest")]).expect()
+    assert reader.mark() == "rest"
+    native = NativeTable(server.native, reader.name)
+    native.put(native.get(), properties={"mark": "native"}).expect()
+    assert reader.mark() == "native"
+
+
+def test_open_rolled_back_and_prepared_transactions(db, reader):
+    for ending, expected in [("ROLLBACK", "first"), ("COMMIT", "COMMIT")]:
+        db.execute(f"BEGIN; {reader.commit_sql(ending)}")
+        assert reader.mark() == "first"
+        db.execute("PREPARE TRANSACTION 'p'")
+        assert reader.mark() == "first"
+        db.execute(f"{ending} PREPARED 'p'")
+        assert reader.mark() == expected
+    db.execute(f"BEGIN; {reader.commit_sql('never')}; ROLLBACK")
+    assert reader.mark() == "COMMIT"
+
+
+def test_shapes_are_kept_apart(reader):
+    reader.admin.commit("t", append(1, 1) + append(2, 2)).expect()
+    for query, count in [("", 2), ("?snapshots=refs", 1)] * 2:
+        assert len(reader.tables.load("t", query).expect()["metadata"]["snapshots"]) == count
+
+
+def test_a_rewritten_file_registered_again(reader):
+    reply = reader.tables.load("t").expect()
+    location = reply["metadata-location"]
+    local(location).write_text(json.dumps(stored(reply) | {"properties": {"mark": "rewritten"}}))
+    reader.admin.register("t", location, overwrite=True).expect()
+    assert reader.mark() == "rewritten"
+
+
+def test_drop_create_and_rename(reader):
+    reader.admin.drop("t").expect(204)
+    assert reader.statuses() == {404}
+    reader.admin.create("t", {"properties": {"mark": "second"}}).expect()
+    assert reader.mark() == "second"
+    reader.admin.rename("t", "u").expect(204)
+    assert reader.statuses() == {404}
+    assert NativeTable(reader.native.client, reader.name, "u").get()["tableId"] == "u"
+
+
+def test_the_file_is_still_looked_for(reader):
+    local(reader.tables.load("t").expect()["metadata-location"]).unlink()
+    assert "Failed to open" in reader.tables.load("t").expect(404)["error"]["message"]
+
+
+def test_revocations(db, reader):
+    name = reader.name
+    db.execute(f"SELECT oh_revoke('TABLE_VIEWER', '{name}', '{name}')")
+    assert reader.statuses() == {403}
+    db.execute(f"CREATE ROLE team ROLE {name}; SELECT oh_grant('TABLE_VIEWER', '{name}', 'team')")
+    assert reader.mark() == "first"
+    db.execute(f"REVOKE team FROM {name}")
+    assert reader.statuses() == {403}
+    db.execute("DELETE FROM openhouse.tokens WHERE role = %s::regrole", [name])
+    assert reader.statuses() == {401}
+
+
+@pytest.mark.parametrize(
+    ("registry", "column", "status"), [("grants", "grantee", 403), ("tokens", "role", 401)]
+)
+def test_expiry_needs_no_commit(db, reader, registry, column, status):
+    [end] = db.execute(
+        f"UPDATE openhouse.{registry} SET expires_at = now() + '0.5 s'"
+        f" WHERE {column} = %s::regrole RETURNING expires_at",
+        [reader.name],
+    ).fetchone()
+    reader.statuses()
+    db.execute("SELECT pg_sleep_until(%s)", [end])
+    assert reader.statuses() == {status}
+
+
+def test_on_a_standby(server, db, reader):
+    def replay(statement):
+        db.execute(statement)
+        [position] = db.execute("SELECT pg_current_wal_flush_lsn()").fetchone()
+        wait_for(lambda: standby.psql(f"SELECT pg_last_wal_replay_lsn() >= '{position}'") == "t")
+
+    with scratch_folder() as folder:
+        standby = Server(folder, server.settings | {"openhouse.port": free_port()})
+        backup = [program("pg_basebackup"), "-R", "-N", "-c", "fast", "-D", standby.data]
+        execute([*account().prefix, *backup], server.environment())
+        try:
+            standby.start()
+            standby.wait_until_serving()
+            reader.use(standby)
+            assert reader.mark() == "first"
+            replay(reader.commit_sql("replayed"))
+            assert reader.mark() == "replayed"
+            replay(f"SELECT oh_revoke('TABLE_VIEWER', '{reader.name}', '{reader.name}')")
+            assert reader.statuses() == {403}
+        finally:
+            standby.stop("immediate")
+
+
+def cached_bytes(server):
+    """What the front worker's memory context for replies holds."""
+    start = len(server.log_text())
+    [front] = server.worker_pids()["openhouse front"]
+    server.psql(f"SELECT pg_log_backend_memory_contexts({front})")
+    found = wait_for(lambda: re.search(r"openhouse replies: (\d+)", server.log_text()[start:]))
+    return int(found[1])
+
+
+def test_a_body_outlives_its_eviction(server, reader):
+    reader.admin.commit("t", [set_properties(padding="x" * 7_000_000)]).expect()
+    body = reader.tables.load("t").body
+    url = urlsplit(reader.tables.rest.url)
+    with contextlib.closing(socket.socket()) as slow:
+        slow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
+        slow.connect((url.hostname, url.port))
+        slow.sendall(
+            f"GET {url.path}{reader.tables.path('t')} HTTP/1.1\r\nHost: oh\r\n"
+            f"Authorization: Bearer {reader.token}\r\nConnection: close\r\n\r\n".encode()
+        )
+        assert slow.recv(1) == b"H"
+        reader.admin.commit("t", [set_properties(padding="y" * 7_000_000)]).expect()
+        assert reader.tables.load("t").body != body
+        with slow.makefile("rb") as rest:
+            assert rest.read().endswith(body)
+    wait_for(lambda: cached_bytes(server) < 8_000_000, "the old body to be freed")
+
+
+def test_the_size_is_bounded(server, reader):
+    server.reload({"openhouse.reply_cache_size": "1MB"})
+    for number in range(12):
+        padding = str(number % 10) * 200_000
+        reader.admin.create(f"t{number}", {"properties": {"padding": padding}}).expect()
+        loaded = reader.tables.load(f"t{number}").expect()
+        assert loaded["metadata"]["properties"]["padding"] == padding
+    assert 800_000 < cached_bytes(server) < 1_200_000
+    server.reload({"openhouse.reply_cache_size": "32MB"})
