@@ -66,13 +66,22 @@ table_insert(Draft draft, TableMetadata *table, const AuditNote *note)
 }
 
 TableEdit
-table_edit_begin(CatalogRelation *relation)
+table_edit_begin_skimmed(CatalogRelation *relation)
 {
-	TableMetadata *table = table_metadata_from_head(
+	TableMetadata *table = table_metadata_skim_head(
 		relation->head, history_cache_read(relation->id, relation->history_digest));
 
 	return (TableEdit){relation, table,
 					   .before = {table->location, strmap_copy(table->properties)}};
+}
+
+TableEdit
+table_edit_begin(CatalogRelation *relation)
+{
+	TableEdit edit = table_edit_begin_skimmed(relation);
+
+	table_read_schemas(edit.table);
+	return edit;
 }
 
 void
@@ -80,7 +89,10 @@ table_edit_apply(TableEdit *edit, const Json *updates)
 {
 	edit->relation->updates = updates;
 	if (edit->relation->traits.column_defaults != NULL)
+	{
+		table_read_schemas(edit->table);
 		read_bridge_update(edit, updates);
+	}
 	else
 		edit->change =
 			table_metadata_update(edit->table, updates, edit->relation->metadata_location);

@@ -42,6 +42,7 @@ extern LoadedRelation table_insert(Draft draft, TableMetadata *table, const Audi
 
 /* The relation's row must be locked.  Updates are applied once, if at all. */
 extern TableEdit table_edit_begin(CatalogRelation *relation);
+extern TableEdit table_edit_begin_skimmed(CatalogRelation *relation); /* see table_metadata.h */
 extern void table_edit_apply(TableEdit *edit, const Json *updates);
 extern LoadedRelation table_edit_finish(TableEdit *edit, const AuditNote *note);
 

@@ -94,7 +94,7 @@ commit_to_table(CatalogRelation *relation, const TableCommit *commit)
 	AuditNote note;
 
 	relation_check_version(relation, commit->expected_version);
-	edit = table_edit_begin(relation);
+	edit = table_edit_begin_skimmed(relation);
 	table_requirements_check(edit.table, commit->requirements);
 	edit.claim = commit->claim;
 	table_edit_apply(&edit, commit->updates);

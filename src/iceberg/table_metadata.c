@@ -47,6 +47,7 @@ table_metadata_empty(int format_version)
 const Schema *
 table_current_schema(const TableMetadata *table)
 {
+	Assert(table->unread_schemas == NULL);
 	return layout_get(&layout_schemas, table->schemas, table->current_schema_id);
 }
 

@@ -34,7 +34,8 @@ typedef struct TableMetadata
 	int64 last_updated_ms;
 	int64 next_row_id;
 
-	List *schemas; /* of Schema */
+	List *schemas;              /* of Schema */
+	const char *unread_schemas; /* if not NULL, their JSON array, and the list is empty */
 	int32 current_schema_id;
 	int32 last_column_id;
 	List *partition_specs; /* of IcebergPartitionSpec */
@@ -76,6 +77,13 @@ extern TableMetadata *table_metadata_create(const TableDefinition *definition);
 
 /* What table_metadata_head() wrote, which is not validated again. */
 extern TableMetadata *table_metadata_from_head(const char *head, TableHistory history);
+
+/*
+ * The same, but the schemas may stay text until table_read_schemas(), which any update that needs
+ * them calls.  They are most of a head, and an append has no use for them.
+ */
+extern TableMetadata *table_metadata_skim_head(const char *head, TableHistory history);
+extern void table_read_schemas(TableMetadata *table);
 
 /* A whole metadata file, whoever wrote it.  It is validated, and its history is unstored. */
 extern TableMetadata *table_metadata_from_json(const Json *document);

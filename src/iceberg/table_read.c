@@ -6,6 +6,7 @@
 
 #include "miscadmin.h"
 
+#include "base/json_span.h"
 #include "base/util.h"
 #include "iceberg/attachments.h"
 #include "iceberg/idmap.h"
@@ -32,10 +33,15 @@ v1_lacks(const TableMetadata *table, const Json *json, const char *key)
 }
 
 static void
+append_schemas(TableMetadata *table, const Json *schemas)
+{
+	for (int i = 0; i < json_count(schemas); i++)
+		table->schemas = lappend(table->schemas, schema_parse(json_item(schemas, i)));
+}
+
+static void
 read_schemas(TableMetadata *table, const Json *json)
 {
-	const Json *schemas;
-
 	table->last_column_id = json_get_int32(json, "last-column-id");
 	if (v1_lacks(table, json, "schemas"))
 	{
@@ -45,9 +51,7 @@ read_schemas(TableMetadata *table, const Json *json)
 		table->current_schema_id = schema->schema_id;
 		return;
 	}
-	schemas = json_get_array(json, "schemas");
-	for (int i = 0; i < json_count(schemas); i++)
-		table->schemas = lappend(table->schemas, schema_parse(json_item(schemas, i)));
+	append_schemas(table, json_get_array(json, "schemas"));
 	table->current_schema_id = json_get_int32(json, "current-schema-id");
 }
 
@@ -164,6 +168,36 @@ table_metadata_from_head(const char *head, TableHistory history)
 
 	table->history = history;
 	return table;
+}
+
+TableMetadata *
+table_metadata_skim_head(const char *head, TableHistory history)
+{
+	JsonSpan schemas = json_span_of_member(head, "schemas");
+	StringInfo rest;
+	TableMetadata *table;
+
+	if (schemas.start == NULL)
+		return table_metadata_from_head(head, history);
+	rest = makeStringInfo();
+	appendBinaryStringInfo(rest, head, (int) (schemas.start - head));
+	appendStringInfoString(rest, "[]");
+	appendStringInfoString(rest, schemas.end);
+	table = table_metadata_from_head(rest->data, history);
+	table->unread_schemas = pnstrdup(schemas.start, schemas.end - schemas.start);
+
+	/* Version 1 writes the current schema a second time. */
+	if (table->format_version == 1)
+		table_read_schemas(table);
+	return table;
+}
+
+void
+table_read_schemas(TableMetadata *table)
+{
+	if (table->unread_schemas != NULL)
+		append_schemas(table, json_parse_string(table->unread_schemas, "table metadata"));
+	table->unread_schemas = NULL;
 }
 
 /* Returns the snapshots by id. */

@@ -149,7 +149,8 @@ update_add_snapshot(TableBuilder *builder, const Json *update)
 	HistoryEntry entry = snapshot_entry(snapshot);
 	SnapshotState *state = idmap_get(edit->snapshots, snapshot->snapshot_id);
 
-	if (table->schemas == NIL || table->partition_specs == NIL || table->sort_orders == NIL)
+	if ((table->schemas == NIL && table->unread_schemas == NULL) || table->partition_specs == NIL ||
+		table->sort_orders == NIL)
 		refuse(OH_INVALID,
 			   "cannot add a snapshot before a schema, a partition spec and a sort order");
 	if (state != NULL && state->json != NULL)

@@ -171,6 +171,8 @@ apply_updates(TableBuilder *builder, const Json *updates)
 				OH_OVER_LIMIT,
 				"a commit can have at most %d updates of schemas, partition specs and sort orders",
 				MAX_LAYOUT_UPDATES);
+		if (action->scope == SCOPE_LAYOUT)
+			table_read_schemas(builder->table);
 		builder->change.touches_snapshots |= action->scope == SCOPE_SNAPSHOTS;
 		builder->change.changed |= action->apply(builder, update);
 	}

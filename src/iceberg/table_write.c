@@ -21,6 +21,11 @@ write_schemas(StringInfo out, const TableMetadata *table)
 	if (table->format_version == 1)
 		schema_write(out, "schema", table_current_schema(table));
 	json_put_int(out, "current-schema-id", table->current_schema_id);
+	if (table->unread_schemas != NULL)
+	{
+		json_put_raw(out, "schemas", table->unread_schemas, strlen(table->unread_schemas));
+		return;
+	}
 	json_begin_array(out, "schemas");
 	foreach (cell, table->schemas)
 		schema_write(out, NULL, lfirst(cell));

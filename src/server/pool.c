@@ -26,6 +26,7 @@
 #define MAX_BACKOFF_MS 500
 #define LONG_LOCK_WAIT_MS 10000
 #define STUCK_MS 2000
+#define REMEMBERED_LANES 1024
 
 typedef enum ExecutorState
 {
@@ -62,6 +63,10 @@ static dlist_head jobs = DLIST_STATIC_INIT(jobs);
 static int job_count;
 
 static HTAB *lanes;
+
+/* By a lane's hash, the executor that served it last.  Only a hint, so lanes may share a slot. */
+static Executor *last_executors[REMEMBERED_LANES];
+
 static pairingheap *resting;
 
 /* In this call of pool_run().  The response is sent only once the front worker has gone round. */
@@ -299,15 +304,37 @@ dispatch(Executor *executor, Job *job)
 	advance(executor);
 }
 
-/* The first idle executor is the one whose caches are warmest. */
+static Executor *
+first_idle(void)
+{
+	for (int i = 0; i < executor_count; i++)
+		if (executors[i].state == EXECUTOR_IDLE)
+			return &executors[i];
+	return NULL;
+}
+
+/* The executor that last committed to a table has its history.  No job waits for that one. */
+static Executor *
+warmest_for(const Job *job, Executor *idle)
+{
+	Executor **last;
+
+	if (job->lane == NULL)
+		return idle;
+	last = &last_executors[job->lane->path_hash % REMEMBERED_LANES];
+	if (*last == NULL || (*last)->state != EXECUTOR_IDLE)
+		*last = idle;
+	return *last;
+}
+
 static void
 dispatch_offered(void)
 {
+	Executor *idle;
 	Job *job;
 
-	for (Executor *executor = executors; executor < executors + executor_count; executor++)
-		while (executor->state == EXECUTOR_IDLE && (job = shares_take()) != NULL)
-			dispatch(executor, job);
+	while ((idle = first_idle()) != NULL && (job = shares_take()) != NULL)
+		dispatch(warmest_for(job, idle), job);
 }
 
 static void
