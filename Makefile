@@ -86,12 +86,12 @@ LINT_CPPFLAGS = $(filter-out -MMD -MP,$(CPPFLAGS))
 LINT_WARNINGS = -Werror -Wextra -Wshadow -Wno-unused-parameter -Wno-sign-compare \
 	-Wno-missing-field-initializers -isystem $(includedir_server)
 
-lint-warnings: $(OBJS:%.o=build/lint/%.warnings)
+lint-warnings: $(OBJS:%.o=build/lint/%.warnings) build/lint/bench/load.warnings
 build/lint/%.warnings: %.c %.o
 	mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LINT_CPPFLAGS) $(LINT_WARNINGS) -S -g0 -o $@ $<
 
-lint-tidy: $(OBJS:%.o=build/lint/%.tidy)
+lint-tidy: $(OBJS:%.o=build/lint/%.tidy) build/lint/bench/load.tidy
 build/lint/%.tidy: %.c %.o .clang-tidy
 	mkdir -p $(@D)
 	clang-tidy --quiet $< -- $(LINT_CPPFLAGS) >$@.log 2>&1 \

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import json
 import re
 import secrets
@@ -102,7 +101,7 @@ class Catalog:
         self.url = f"http://{parts.netloc}"
         self.cpu_ns = cpu_ns
         self.namespace = f"bench_{secrets.token_hex(4)}"
-        self.names = (f"t{i}" for i in itertools.count())
+        self._made: list[Table] = []
         self._client = Client(self.url, token)
         self._headers = {"authorization": f"Bearer {token}"} if token else {}
 
@@ -116,8 +115,16 @@ class Catalog:
         self.request("POST", f"{root}/namespaces", {"namespace": [self.namespace]})
         self.tables = f"{root}/namespaces/{self.namespace}/tables"
 
+    def close(self) -> None:
+        for table in self._made:
+            self.request("DELETE", self.path(table))
+        self.request("DELETE", self.tables.removesuffix("/tables"))
+
     def request(self, method: str, path: str, body: object = None) -> Response:
-        reply: Response = self._client.request(method, path, body)
+        try:
+            reply: Response = self._client.request(method, path, body)
+        except OSError as error:
+            raise BenchError(f"{method} {self.url}{path}: {error}") from error
         if reply.status >= 300:
             raise BenchError(f"{method} {self.url}{path}: {reply.status} {reply.body[:500]!r}")
         return reply
@@ -126,10 +133,11 @@ class Catalog:
         return f"{self.tables}/{table.name}"
 
     def new_table(self, snapshots: int) -> Table:
-        name = next(self.names)
+        name = f"t{len(self._made)}"
         body = {"name": name, "schema": SCHEMA, "properties": {"format-version": "2"}}
         metadata = self.request("POST", self.tables, body).json()["metadata"]
         table = Table(name, metadata["table-uuid"], metadata["location"])
+        self._made.append(table)
         while table.snapshots < snapshots:
             last, now = min(snapshots, table.snapshots + SEED_BATCH), int(time.time() * 1000)
             batch = [

@@ -11,7 +11,10 @@
  * It shares the processor with the server, so it parses no JSON and never copies a body that has a
  * Content-Length.
  */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
+
 #include <err.h>
 #include <netdb.h>
 #include <netinet/tcp.h>

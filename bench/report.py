@@ -61,6 +61,33 @@ def comparison_table(comparisons: Sequence[Comparison], peer: str) -> str:
     return table(heads, (comparison.cells() for comparison in comparisons))
 
 
+@dataclass(frozen=True)
+class Cost:
+    """Milliseconds in a hard case, and in the plain case that it is held against."""
+
+    title: str
+    value: float
+    base: float
+    limit: float = 0
+    cpu_ratio: float = 0
+
+    @classmethod
+    def of(cls, title: str, results: Sequence[Result], limit: float) -> Cost:
+        hard, plain = results
+        return cls(title, hard.p50, plain.p50, limit, hard.cpu / plain.cpu)
+
+    def cells(self) -> list[str]:
+        ratio = self.value / self.base
+        limit = f"{self.limit}, {verdict(ratio <= self.limit)}" if self.limit else ""
+        figures = map(number, [self.value, self.base, ratio])
+        return [self.title, *figures, limit, number(self.cpu_ratio)]
+
+
+def cost_table(costs: Sequence[Cost]) -> str:
+    heads = ["Work", "ms", "Against, ms", "Ratio", "At most", "Ratio of our CPU"]
+    return table(heads, (cost.cells() for cost in costs))
+
+
 def chart(comparisons: Sequence[Comparison], peer: str) -> str:
     """A bar for each ratio. The scale is logarithmic, so a loss points left from 1."""
     rows = [comparison for comparison in comparisons if comparison.peer]

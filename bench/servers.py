@@ -21,11 +21,12 @@ ROLE = "bench"
 class Ours:
     """A durable cluster, used by a role that may only create namespaces and own what it makes."""
 
+    peak_megabytes = 0.0  # of any one cluster
+
     def __init__(self, server: Server) -> None:
         self.server = server
         server.psql(f"CREATE ROLE {ROLE} LOGIN")
         self.token = server.create_token(ROLE)
-        self.peak_megabytes = 0.0
         workers = 1 + int(server.psql("SHOW openhouse.executors"))
         wait_for(lambda: len(self._find_workers()) >= workers, "the workers")
         self._workers = self._find_workers()
@@ -45,7 +46,7 @@ class Ours:
         while not stop.wait(0.05):
             status = "".join((worker / "status").read_text() for worker in self._workers)
             kilobytes = sum(map(int, re.findall(r"RssAnon:\s*(\d+)", status)))
-            self.peak_megabytes = max(self.peak_megabytes, kilobytes / 1024)
+            Ours.peak_megabytes = max(Ours.peak_megabytes, kilobytes / 1024)
 
 
 @contextlib.contextmanager

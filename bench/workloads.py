@@ -6,7 +6,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Optional
 
 from catalog import Catalog
 from generator import Result
@@ -21,7 +20,7 @@ class Workload:
     title: str
     figure: str  # a field of Result
     target: float  # times better than the reference server
-    prepare: Callable[[Catalog], Optional[Round]]  # None if the catalog cannot do it
+    prepare: Callable[[Catalog], Round | None]  # None if the catalog cannot do it
 
 
 def loads(catalog: Catalog, snapshots: int, clients: int) -> Round:
@@ -72,7 +71,7 @@ WORKLOADS = [
     Workload(
         "load", "loads a second, 20 snapshots, 32 clients", "rate", 5, lambda c: loads(c, 20, 32)
     ),
-    Workload("load-304", "the same, answered 304", "rate", 5, unchanged_loads),
+    Workload("load-304", "loads a second, answered 304", "rate", 5, unchanged_loads),
     Workload(
         "load-1000",
         "loads a second, 1,000 snapshots, 8 clients",
@@ -82,17 +81,21 @@ WORKLOADS = [
     ),
     Workload(
         "append",
-        "median append, ms, one client, at 10 snapshots",
+        "median append, ms, at 10 snapshots",
         "p50",
         1.5,
         lambda c: short_appends(c, 30, 1, 5),
     ),
     Workload(
-        "append-1000", "the same at 1,000 snapshots", "p50", 3, lambda c: long_appends(c, 1000, 25)
+        "append-1000",
+        "median append, ms, at 1,000 snapshots",
+        "p50",
+        3,
+        lambda c: long_appends(c, 1000, 25),
     ),
     Workload(
         "append-10000",
-        "the same at 10,000 snapshots",
+        "median append, ms, at 10,000 snapshots",
         "p50",
         3,
         lambda c: long_appends(c, 10_000, 11),
@@ -111,8 +114,18 @@ WORKLOADS = [
         2,
         lambda c: properties(c, 8),
     ),
-    Workload("hot", "the same with 32 writers", "rate", 1, lambda c: properties(c, 32)),
     Workload(
-        "hot-loads", "p99 of other tables' loads meanwhile, ms", "p99", 1, loads_beside_writers
+        "hot",
+        "property commits a second, 32 writers on one table",
+        "rate",
+        1,
+        lambda c: properties(c, 32),
+    ),
+    Workload(
+        "hot-loads",
+        "p99 of loads beside 32 writers on another table, ms",
+        "p99",
+        1,
+        loads_beside_writers,
     ),
 ]

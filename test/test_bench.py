@@ -1,0 +1,65 @@
+"""The benchmark runs, and its checks can fail. No time is asserted."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from catalog import Catalog
+from cluster import CHECKOUT
+from generator import BenchError
+
+
+@pytest.fixture(scope="module", autouse=True)
+def generator():
+    subprocess.run(["make", "-s", "build/bench/load"], cwd=CHECKOUT, check=True)
+
+
+@pytest.fixture
+def bench(server):
+    catalog = Catalog(f"{server.url}/iceberg", server.token)
+    yield catalog
+    catalog.close()
+
+
+def test_driver_prints_the_chosen_rows(server, monkeypatch):
+    monkeypatch.setenv("PEER_URL", f"{server.url}/iceberg")
+    monkeypatch.setenv("PEER_TOKEN", server.token)
+    monkeypatch.setenv("PYTHONPATH", "scripts:test")
+    options = ["--only=load", "--rounds=1", "--duration=0.01"]
+    command = [sys.executable, "bench/main.py", *options]
+    output = subprocess.check_output(command, cwd=CHECKOUT, text=True)
+    assert "| loads a second, 20 snapshots" in output
+    assert f"| openhouse | {server.url}/iceberg |" in output
+    assert "answered 304" not in output
+
+
+def test_wrong_replies_end_the_run(bench):
+    table, other = bench.new_table(2), bench.new_table(2)
+    load = bench.load_target(table)
+    assert bench.run([load], clients=2, requests=3).requests == 6
+    for wrong, message in [
+        (replace(load, path=bench.path(other), length=0), f"lacks {table.uuid}"),
+        (replace(load, headers={}), "status 401, not 200"),
+        (replace(load, length=1), "bytes, not 1"),
+    ]:
+        with pytest.raises(BenchError, match=message):
+            bench.run([wrong], requests=1)
+
+    bench.append([table], clients=1, each=2)
+    with pytest.raises(BenchError, match=r"lacks \S+metadata.json"):
+        bench.run([replace(load, length=0)], requests=1)
+
+
+def test_lost_commit_is_noticed(bench):
+    table = bench.new_table(2)
+    with pytest.raises(BenchError, match="has 2 snapshots"):
+        bench.verify(replace(table, snapshots=3))
+
+
+def test_generator_reads_the_reference_servers_replies(reference):
+    """They come in chunks, which ours never do."""
+    peer = Catalog(reference.url)
+    assert peer.run([peer.load_target(peer.new_table(200))], requests=2).requests == 2
+    peer.close()
