@@ -175,7 +175,8 @@ class Catalog:
 
     def load_target(self, table: Table) -> Target:
         reply = self.verify(table)
-        file = reply.json()["metadata-location"].rpartition("/")[2]
+        # With the member's name, because a later version has this file in its metadata-log.
+        file = re.findall(r'"metadata-location"\s*:\s*"[^"]*"', reply.body.decode())[0]
         return self.get(self.path(table), (table.uuid, file), len(reply.body))
 
     def unchanged_target(self, table: Table) -> Target | None:
