@@ -38,11 +38,17 @@ keep_free_memory(void)
 #endif
 }
 
+/* Once a tick, busy or not: one large commit must not leave every executor large. */
 static void
 return_free_memory(void)
 {
 #ifdef __GLIBC__
+	static TimestampTz next_time;
+
+	if (GetCurrentTimestamp() < next_time)
+		return;
 	(void) malloc_trim(0);
+	next_time = after_ms(WORKER_TICK_MS);
 #endif
 }
 
@@ -53,10 +59,9 @@ transfer(shm_mq_result (*step)(Channel *, Message *), Channel *channel, Message 
 
 	while ((result = step(channel, message)) == SHM_MQ_WOULD_BLOCK)
 	{
-		if (WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, WORKER_TICK_MS,
-					  worker_wait_event()) &
-			WL_TIMEOUT)
-			return_free_memory();
+		return_free_memory();
+		(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, WORKER_TICK_MS,
+						 worker_wait_event());
 		ResetLatch(MyLatch);
 		worker_attend();
 	}
