@@ -4,23 +4,34 @@
  */
 #include "postgres.h"
 
+#include <openssl/evp.h>
+
 #include "common/hmac.h"
-#include "utils/builtins.h"
-#if PG_VERSION_NUM >= 160000
-#include "varatt.h"
-#endif
 
 #include "base/digest.h"
 #include "base/util.h"
 
+/* The context is kept: OpenSSL takes longer to find the algorithm than to hash a token. */
 Digest
 sha256_of(const char *message)
 {
-	const bytea *hash =
-		DatumGetByteaPP(DirectFunctionCall1(sha256_bytea, CStringGetTextDatum(message)));
-	Digest digest;
+	static EVP_MD_CTX *context;
+	const EVP_MD *algorithm = NULL; /* the same as last time */
+	Digest digest = {0};
 
-	memcpy(digest.bytes, VARDATA_ANY(hash), sizeof(digest.bytes));
+	if (context == NULL)
+	{
+		context = EVP_MD_CTX_new();
+		algorithm = EVP_sha256();
+	}
+	if (context == NULL || EVP_DigestInit_ex(context, algorithm, NULL) != 1 ||
+		EVP_DigestUpdate(context, message, strlen(message)) != 1 ||
+		EVP_DigestFinal_ex(context, digest.bytes, NULL) != 1)
+	{
+		EVP_MD_CTX_free(context);
+		context = NULL;
+		elog(ERROR, "could not compute a SHA-256 hash");
+	}
 	return digest;
 }
 

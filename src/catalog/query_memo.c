@@ -155,6 +155,7 @@ recall(Statement *query, QueryArgs args, bool expiring)
 	RowReader read = expiring ? query_latest_row : query_row;
 	uint64 stamp = stamp_of(args.snapshot);
 	const MemoEntry *entry;
+	const Row *row;
 	MemoKey key;
 
 	if (stamp == 0)
@@ -164,8 +165,11 @@ recall(Statement *query, QueryArgs args, bool expiring)
 	key = make_key(query, args);
 	entry = entries_lookup(memo, key);
 	if (entry != NULL && !(expiring && has_expired(entry->row)))
-		return entry->row;
-	return read_and_keep(read, query, args, key);
+		row = entry->row;
+	else
+		row = read_and_keep(read, query, args, key);
+	pfree(unconstify(char *, key.bytes));
+	return row;
 }
 
 const Row *

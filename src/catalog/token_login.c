@@ -44,9 +44,9 @@ int access_token_lifetime;
 static QueryArg
 arg_hash(const char *text)
 {
-	Datum hash = DirectFunctionCall1(sha256_bytea, CStringGetTextDatum(text));
+	Digest hash = sha256_of(text);
 
-	return (QueryArg){BYTEAOID, hash, false};
+	return (QueryArg){BYTEAOID, PointerGetDatum(cstring_to_text_with_len((char *) hash.bytes, KEY_BYTES))};
 }
 
 /* HMAC-SHA256, in hexadecimal. */

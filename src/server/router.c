@@ -82,13 +82,10 @@ match_pattern(const char *pattern, const char *omit, const List *segments, int *
 }
 
 static bool
-match_route(const HttpApi *api, const HttpRoute *route, const char *omit, const List *segments,
+match_route(const HttpRoute *route, const char *omit, const List *segments, int position,
 			StrMap *params)
 {
-	int position = 0;
-
-	return match_pattern(api->base, NULL, segments, &position, params) &&
-		   match_pattern(route->path, omit, segments, &position, params) &&
+	return match_pattern(route->path, omit, segments, &position, params) &&
 		   position == list_length(segments);
 }
 
@@ -96,13 +93,17 @@ static bool
 find_in_api(Call *call, const HttpApi *api, const char *method, const char *omit,
 			const List *segments)
 {
+	int start = 0;
+
+	if (!match_pattern(api->base, NULL, segments, &start, NULL))
+		return false;
 	for (const HttpRoute *route = api->routes; route < api->routes + api->route_count; route++)
-		if (strcmp(route->method, method) == 0 && match_route(api, route, omit, segments, NULL))
+		if (strcmp(route->method, method) == 0 && match_route(route, omit, segments, start, NULL))
 		{
 			call->api = api;
 			call->request.route = route;
 			call->request.params = strmap_new();
-			return match_route(api, route, omit, segments, call->request.params);
+			return match_route(route, omit, segments, start, call->request.params);
 		}
 	return false;
 }
