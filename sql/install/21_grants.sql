@@ -12,7 +12,9 @@ CREATE TABLE openhouse.grants (
 );
 
 -- The grants inside an object whose lineage is L sort between L and L || NULL.
-CREATE INDEX ON openhouse.grants (grantee, lineage);
+-- The predicate keeps the index to statements that compare the lineage. A lookup by object and
+-- grantee that was planned while there were few grants would take it, and read all of a role's.
+CREATE INDEX ON openhouse.grants (grantee, lineage) WHERE lineage IS NOT NULL;
 
 -- A dropped role would be dumped as a bare number, which another role may have after a restore.
 SELECT pg_extension_config_dump('openhouse.grants',

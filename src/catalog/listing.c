@@ -82,8 +82,7 @@ hide_locations(const List *entries, RelationKind kind, int64 namespace_id)
 Listing
 listing_of_relations(RelationKind kind, Ident namespace_ident, Slice slice)
 {
-	static Statement find = {
-		"SELECT id FROM openhouse.namespaces WHERE warehouse = $1 AND key = $2"};
+	static Statement find = {"SELECT id FROM openhouse.namespaces " BY_NAME_SQL};
 	static Statement count[] = RELATION_STATEMENTS("count(*)", RELATIONS, "");
 	static Statement rows[][FILTER_METHODS] = {
 		[ORDER_BY_NAME] = RELATIONS_BY("key"),

@@ -24,8 +24,7 @@
 #define FOLDER_LEVELS 4
 
 #define SELECT_NAMESPACE                                                                           \
-	"SELECT id, ident, properties, parent_id FROM openhouse.namespaces "                           \
-	"WHERE warehouse = $1 AND key = $2"
+	"SELECT id, ident, properties, parent_id FROM openhouse.namespaces " BY_NAME_SQL
 
 static Statement for_reading = {SELECT_NAMESPACE};
 static Statement for_keeping = {SELECT_NAMESPACE " FOR KEY SHARE"};

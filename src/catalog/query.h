@@ -21,6 +21,13 @@ typedef struct Statement
 	struct _SPI_plan *plan;
 } Statement;
 
+/*
+ * Finds a namespace or relation by warehouse ($1) and key ($2).  While a registry is small, any
+ * index with either column looks as good to the planner, and the plan would outlast that.  Only
+ * the right index gives this order, which an equality would let the planner drop.
+ */
+#define BY_NAME_SQL "WHERE warehouse = $1 AND key BETWEEN $2 AND $2 ORDER BY key"
+
 typedef struct QueryArg
 {
 	Oid type;

@@ -20,8 +20,7 @@
 #define SELECT_RELATION                                                                            \
 	"SELECT id, kind, ident, version, metadata_location, head, previous_location, creator, "       \
 	"created_at, policies, is_replica, is_replicated, is_mirrored, column_defaults, "              \
-	"namespace_id, place, history_digest FROM openhouse.relations "                                \
-	"WHERE warehouse = $1 AND key = $2"
+	"namespace_id, place, history_digest FROM openhouse.relations " BY_NAME_SQL
 
 #define NEXT_VERSION                                                                               \
 	"version = $2 + 1, updated_at = clock_timestamp(), metadata_location = $3, "                   \

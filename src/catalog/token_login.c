@@ -46,7 +46,8 @@ arg_hash(const char *text)
 {
 	Digest hash = sha256_of(text);
 
-	return (QueryArg){BYTEAOID, PointerGetDatum(cstring_to_text_with_len((char *) hash.bytes, KEY_BYTES))};
+	return (QueryArg){BYTEAOID,
+					  PointerGetDatum(cstring_to_text_with_len((char *) hash.bytes, KEY_BYTES))};
 }
 
 /* HMAC-SHA256, in hexadecimal. */

@@ -121,8 +121,9 @@ add_grant(const Row *row, void *arg)
 static Privileges
 granted_on(Sight *sight, int64 id)
 {
+	/* Every lineage passes that test, which lets the index by grantee be used. */
 	static Statement all = {"SELECT object_id, privileges::bigint FROM openhouse.live_grants "
-							"WHERE grantee = ANY ($1)"};
+							"WHERE grantee = ANY ($1) AND lineage > '{}'"};
 	const Held *held;
 
 	if (sight->direct == NULL)
@@ -166,7 +167,7 @@ container_named(Sight *sight, Ident ident)
 {
 	static Statement find = {
 		"SELECT id, created_at FROM openhouse.warehouses WHERE name = $1 AND $2 = '' UNION ALL "
-		"SELECT id, created_at FROM openhouse.namespaces WHERE warehouse = $1 AND key = $2"};
+		"(SELECT id, created_at FROM openhouse.namespaces " BY_NAME_SQL ")"};
 	const char *key = ident_key(ident);
 	const char *name = psprintf("%s/%s", ident.warehouse, key);
 	NamedContainer *container = hash_search(sight->named, &name, HASH_FIND, NULL);
