@@ -66,17 +66,11 @@ checked(CatalogRelation *relation, RelationKind kind, Ident ident, Privileges ne
 	return relation;
 }
 
-static CatalogRelation *
-look(RelationKind kind, Ident ident, Privileges needed, Snapshot snapshot)
-{
-	return checked(relation_find(warehouse_get(ident.warehouse), ident, snapshot), kind, ident,
-				   needed);
-}
-
 CatalogRelation *
 relation_read(RelationKind kind, Ident ident, Snapshot snapshot)
 {
-	CatalogRelation *relation = look(kind, ident, relation_privileges(kind)->read, snapshot);
+	CatalogRelation *found = relation_find(warehouse_get(ident.warehouse), ident, snapshot);
+	CatalogRelation *relation = checked(found, kind, ident, relation_privileges(kind)->read);
 
 	if (relation == NULL)
 		relation_refuse_missing(kind, ident);
@@ -87,11 +81,13 @@ relation_read(RelationKind kind, Ident ident, Snapshot snapshot)
 CatalogRelation *
 relation_open_if_there(RelationKind kind, Ident ident, Privileges needed)
 {
+	const Warehouse *warehouse = warehouse_get(ident.warehouse);
 	CatalogRelation *relation;
 
-	if (!is_administrator() && look(kind, ident, needed, NULL) == NULL)
+	if (!is_administrator() &&
+		checked(relation_find(warehouse, ident, NULL), kind, ident, needed) == NULL)
 		return NULL;
-	relation = checked(relation_lock_if_there(kind, ident), kind, ident, needed);
+	relation = checked(relation_lock_if_there(kind, warehouse, ident), kind, ident, needed);
 
 	/* A locked table opens only to have its lock changed, or to tell that its name is taken. */
 	if (relation != NULL && needed != PRIV_LOCK_ADMIN && needed != PRIV_CREATE_TABLE)

@@ -112,9 +112,9 @@ relation_find(const Warehouse *warehouse, Ident ident, Snapshot snapshot)
 }
 
 CatalogRelation *
-relation_lock_if_there(RelationKind kind, Ident ident)
+relation_lock_if_there(RelationKind kind, const Warehouse *warehouse, Ident ident)
 {
-	CatalogRelation *relation = find(&for_changing, warehouse_get(ident.warehouse), ident, NULL);
+	CatalogRelation *relation = find(&for_changing, warehouse, ident, NULL);
 
 	return relation != NULL && relation->kind == kind ? relation : NULL;
 }

@@ -83,7 +83,8 @@ extern Securable relation_securable(const CatalogRelation *relation);
 /* Of either kind; NULL if there is none.  The snapshot may be NULL. */
 extern CatalogRelation *relation_find(const Warehouse *warehouse, Ident ident, Snapshot snapshot);
 extern Ident relation_namespace(Ident ident); /* refuses a name that has none */
-extern CatalogRelation *relation_lock_if_there(RelationKind kind, Ident ident);
+extern CatalogRelation *relation_lock_if_there(RelationKind kind, const Warehouse *warehouse,
+											   Ident ident);
 extern void relation_check_version(const CatalogRelation *relation, OptionalInt64 expected);
 extern void relation_check_file(const CatalogRelation *relation);
 extern void relation_refuse_missing(RelationKind kind, Ident ident);
