@@ -6,7 +6,7 @@ OBJS = $(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c src/api/*/*.c))
 DATA_built = build/openhouse--$(EXTVERSION).sql
 EXTRA_CLEAN = $(OBJS:.o=.d) build
 
-LIBRARIES = json-c libmicrohttpd gnutls libcrypto libcurl zlib
+LIBRARIES = json-c libmicrohttpd gnutls libcrypto libcurl zlib libzstd snappy
 PG_CPPFLAGS = -Isrc -MMD -MP $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)
 SHLIB_LINK = -Wl,--version-script=src/exports.map $(shell pkg-config --libs $(LIBRARIES))
 override with_llvm = no

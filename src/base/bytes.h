@@ -1,0 +1,14 @@
+/*
+ * bytes.h
+ *		A run of bytes that belongs to someone else.
+ */
+#ifndef OH_BASE_BYTES_H
+#define OH_BASE_BYTES_H
+
+typedef struct Bytes
+{
+	const char *data; /* NULL for null, never for empty; neither terminated nor aligned */
+	int length;
+} Bytes;
+
+#endif

@@ -1,0 +1,27 @@
+/*
+ * snapshot_files.h
+ *		Opening a snapshot's manifest list and manifests, in the warehouse's storage.
+ *
+ * Paths in metadata are a client's text, so one outside the warehouse, or in the place of another
+ * table, is refused.  A missing file is OH_NO_FILE.  The caller checks privileges.  For S3 these
+ * functions call storage_before_network, which hands a front worker's request to an executor.
+ */
+#ifndef OH_CATALOG_SNAPSHOT_FILES_H
+#define OH_CATALOG_SNAPSHOT_FILES_H
+
+#include "catalog/relations.h"
+#include "iceberg/manifest.h"
+#include "iceberg/snapshot.h"
+
+/* For a manifest list or a manifest as stored, which is held whole while it is read. */
+#define MANIFEST_MAX_BYTES ((size_t) 256 * 1024 * 1024)
+
+/* A list of ManifestFile, from the manifest list or from version 1's "manifests". */
+extern List *snapshot_manifests(const CatalogRelation *table, const IcebergSnapshot *snapshot);
+
+/* Read it with manifest_next().  manifest_close() frees the file's content too. */
+extern ManifestReader *snapshot_open_manifest(const CatalogRelation *table,
+											  const ManifestFile *manifest,
+											  const ManifestProjection *projection);
+
+#endif
