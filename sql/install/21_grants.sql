@@ -12,9 +12,10 @@ CREATE TABLE openhouse.grants (
 );
 
 -- The grants inside an object whose lineage is L sort between L and L || NULL.
--- The predicate keeps the index to statements that compare the lineage. A lookup by object and
--- grantee that was planned while there were few grants would take it, and read all of a role's.
-CREATE INDEX ON openhouse.grants (grantee, lineage) WHERE lineage IS NOT NULL;
+-- The expression is just the grantee, and is "holder" in live_grants. By the name that it uses, a
+-- statement chooses between this index and the primary key: while there are few grants, the planner
+-- would take either, and the plan would outlast that.
+CREATE INDEX ON openhouse.grants (oidlarger(grantee, 0), lineage);
 
 -- A dropped role would be dumped as a bare number, which another role may have after a restore.
 SELECT pg_extension_config_dump('openhouse.grants',
@@ -30,6 +31,6 @@ CREATE FUNCTION openhouse.caller_roles() RETURNS regrole[]
 
 -- A worker's statement_timestamp() is that of its request.
 CREATE VIEW openhouse.live_grants AS
-SELECT *, openhouse.privileges_of(role) AS privileges
+SELECT *, openhouse.privileges_of(role) AS privileges, oidlarger(grantee, 0) AS holder
 FROM openhouse.grants
 WHERE expires_at IS NULL OR expires_at > statement_timestamp();

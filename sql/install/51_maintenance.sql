@@ -50,7 +50,8 @@ CREATE TABLE openhouse.deletions (
     location text COLLATE "C" NOT NULL, -- in its canonical spelling
     last_error text
 );
-CREATE INDEX ON openhouse.deletions (waits_from, id);
+-- The predicate keeps a lookup by id alone from reading the whole of this index.
+CREATE INDEX ON openhouse.deletions (waits_from, id) WHERE waits_from IS NOT NULL;
 CREATE INDEX ON openhouse.deletions (location);
 SELECT pg_extension_config_dump('openhouse.deletions', '');
 SELECT pg_extension_config_dump('openhouse.deletions_id_seq', '');

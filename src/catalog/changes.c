@@ -181,8 +181,11 @@ starting_cursor(const char *text, Snapshot snapshot)
 static const char *
 events_of(const Walk *walk)
 {
-	static Statement events = {"SELECT coalesce(json_agg(e ORDER BY id), '[]') "
-							   "FROM openhouse.audit_events e WHERE id = ANY ($1::bigint[])"};
+	/* While the audit is short, the view's test of the warehouse looks as selective as an id. */
+	static Statement events = {
+		"SELECT coalesce(json_agg(e ORDER BY id), '[]') FROM unnest($1::bigint[]) wanted, "
+		"LATERAL (SELECT * FROM openhouse.audit_events WHERE id = wanted OFFSET 0) e",
+		.plan_each_time = true};
 	List *ids = NIL;
 
 	for (int i = 0; i < walk->id_count; i++)

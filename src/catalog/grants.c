@@ -29,7 +29,9 @@ keep(Securable object)
 {
 	static Statement warehouse = {KEEP_ROW("warehouses WHERE id = $1")};
 	static Statement namespace = {KEEP_ROW("namespaces WHERE id = $1")};
-	static Statement relation = {KEEP_ROW("relations WHERE id = $1 AND namespace_id = $2")};
+
+	/* The addition keeps the planner off the index by namespace. */
+	static Statement relation = {KEEP_ROW("relations WHERE id = $1 AND namespace_id + 0 = $2")};
 	Statement *const locks[] = {
 		[SECURABLE_WAREHOUSE] = &warehouse,
 		[SECURABLE_NAMESPACE] = &namespace,

@@ -216,7 +216,7 @@ is_visible(Securable object)
 	static Statement any_grant = {
 		"SELECT expires_at FROM openhouse.live_grants "
 		"WHERE object_id = ANY " LINEAGE_SQL " AND grantee = ANY ($3) UNION ALL "
-		"SELECT expires_at FROM openhouse.live_grants WHERE grantee = ANY ($3) "
+		"SELECT expires_at FROM openhouse.live_grants WHERE holder = ANY ($3) "
 		"AND lineage > " LINEAGE_SQL " AND lineage < " LINEAGE_SQL " || NULL::bigint LIMIT 1"};
 
 	if (object.kind == SECURABLE_TABLE || object.kind == SECURABLE_VIEW)

@@ -123,7 +123,9 @@ prepare(Statement *query, QueryArgs args)
 
 	for (int i = 0; i < args.count; i++)
 		types[i] = args.items[i].type;
-	plan = SPI_prepare_cursor(query->sql, args.count, types, CURSOR_OPT_GENERIC_PLAN);
+	plan = SPI_prepare_cursor(query->sql, args.count, types,
+							  query->plan_each_time ? CURSOR_OPT_CUSTOM_PLAN
+													: CURSOR_OPT_GENERIC_PLAN);
 	if (plan == NULL || SPI_keepplan(plan) != 0)
 		elog(ERROR, "could not prepare \"%s\"", query->sql);
 	query->plan = plan;

@@ -18,6 +18,7 @@
 typedef struct Statement
 {
 	const char *sql;
+	bool plan_each_time; /* if no wording gives one plan that suits a registry of any size */
 	struct _SPI_plan *plan;
 } Statement;
 

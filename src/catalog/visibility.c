@@ -121,9 +121,8 @@ add_grant(const Row *row, void *arg)
 static Privileges
 granted_on(Sight *sight, int64 id)
 {
-	/* Every lineage passes that test, which lets the index by grantee be used. */
 	static Statement all = {"SELECT object_id, privileges::bigint FROM openhouse.live_grants "
-							"WHERE grantee = ANY ($1) AND lineage > '{}'"};
+							"WHERE holder = ANY ($1)"};
 	const Held *held;
 
 	if (sight->direct == NULL)
@@ -251,7 +250,7 @@ filter_of_relations(RelationKind kind, int64 namespace_id)
 	static Statement granted = {
 		"SELECT object_id "
 		"FROM (SELECT ancestors || id FROM openhouse.namespaces WHERE id = $2) n (lineage), "
-		"LATERAL (SELECT object_id FROM openhouse.live_grants WHERE grantee = ANY ($1) "
+		"LATERAL (SELECT object_id FROM openhouse.live_grants WHERE holder = ANY ($1) "
 		"AND lineage > n.lineage AND lineage < n.lineage || NULL::bigint LIMIT $3) g"};
 	Privileges shows_all = kind == KIND_TABLE ? PRIV_SEEING_RELATIONS : PRIV_LIST_VIEW;
 	List *ids = NIL;

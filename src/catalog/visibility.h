@@ -47,20 +47,20 @@ typedef struct ListFilter
 	QueryArg arg;
 } ListFilter;
 
-#define IF_GRANTED(condition)                                                                      \
+#define IF_GRANTED(column, condition)                                                              \
 	"($1 IS NULL OR (SELECT true FROM openhouse.live_grants g "                                    \
-	"WHERE g.grantee = ANY ($1) AND " condition " LIMIT 1))"
+	"WHERE g." column " = ANY ($1) AND " condition " LIMIT 1))"
 
 /* For a statement that calls the namespaces n. */
 #define NAMESPACE_IS_SHOWN                                                                         \
-	IF_GRANTED("g.lineage >= n.ancestors || n.id "                                                 \
-			   "AND g.lineage < n.ancestors || n.id || NULL::bigint")
+	IF_GRANTED("holder", "g.lineage >= n.ancestors || n.id "                                       \
+						 "AND g.lineage < n.ancestors || n.id || NULL::bigint")
 
 /* OFFSET 0 keeps the planner from walking the whole namespace for the sake of its order. */
 #define RELATION_STATEMENTS(columns, condition, ending)                                            \
 	{                                                                                              \
 		[FILTER_EACH_ROW] = {"SELECT " columns " FROM openhouse.relations r WHERE " condition      \
-							 " AND " IF_GRANTED("g.object_id = r.id") " " ending},                 \
+							 " AND " IF_GRANTED("grantee", "g.object_id = r.id") " " ending},      \
 		[FILTER_BY_IDS] = {"SELECT " columns " FROM (SELECT * FROM openhouse.relations "           \
 						   "WHERE id = ANY ($1::bigint[]) OFFSET 0) r WHERE " condition            \
 						   " " ending},                                                            \

@@ -27,8 +27,7 @@
 
 extern PGDLLEXPORT void openhouse_executor_main(Datum argument);
 
-/* Left alone, glibc returns large buffers at once, and the next commit faults every page in again.
- */
+/* Left alone, glibc returns large buffers at once, and the next commit faults them in again. */
 static void
 keep_free_memory(void)
 {
