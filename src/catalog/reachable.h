@@ -1,0 +1,55 @@
+/*
+ * reachable.h
+ *		The set of files that a table's metadata, or some of its snapshots, reach.
+ *
+ * A set can be asked but not listed, and takes under 40 bytes a file.  To learn what one state
+ * reaches and another does not, add the other first, then set a visitor and add the one.
+ *
+ * Adding raises an error if a manifest list or manifest cannot be read, or if a path has no
+ * canonical spelling.  The set is then incomplete, and must not be used.  Each list and manifest is
+ * read once, and an entry that marks a file as deleted does not reach it.  Nothing here checks a
+ * privilege, or that a file lies in the table's location.
+ */
+#ifndef OH_CATALOG_REACHABLE_H
+#define OH_CATALOG_REACHABLE_H
+
+#include "catalog/relations.h"
+#include "iceberg/table_metadata.h"
+
+typedef enum FileKind
+{
+	FILE_DATA,
+	FILE_POSITION_DELETES,
+	FILE_EQUALITY_DELETES,
+	FILE_MANIFEST,
+	FILE_MANIFEST_LIST,
+	FILE_STATISTICS,
+	FILE_METADATA
+} FileKind;
+
+#define FILE_KINDS (FILE_METADATA + 1)
+
+typedef struct Reachable Reachable;
+
+/* The location is canonical.  It, and the current memory context, last until the call returns. */
+typedef void (*ReachVisitor)(const char *location, FileKind kind, void *argument);
+
+extern Reachable *reachable_new(void);
+
+/* From now on, call this for each file that is new to the set.  NULL ends that. */
+extern void reachable_set_visitor(Reachable *set, ReachVisitor visit, void *argument);
+
+/* The snapshot's manifest list, manifests, data and delete files, and statistics. */
+extern void reachable_add_snapshot(Reachable *set, const CatalogRelation *relation,
+								   const TableMetadata *table, const HistoryEntry *snapshot);
+
+/* Every snapshot and statistics file, the relation's metadata file, and those in the log. */
+extern void reachable_add_table(Reachable *set, const CatalogRelation *relation,
+								const TableMetadata *table);
+
+/* The statistics files alone, whether or not their snapshots exist. */
+extern void reachable_add_statistics(Reachable *set, const TableMetadata *table);
+
+extern bool reachable_contains(const Reachable *set, const char *canonical_location);
+
+#endif
