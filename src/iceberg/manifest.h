@@ -120,7 +120,7 @@ typedef enum EntryStatus
 	ENTRY_DELETED = 2
 } EntryStatus;
 
-/* The numbers are inherited where the file has none.  A deleted entry may have -1 for unknown. */
+/* Numbers are inherited, or else -1.  A live entry always has its data sequence number. */
 typedef struct ManifestEntry
 {
 	EntryStatus status;

@@ -1,0 +1,33 @@
+/*
+ * record_binding.h
+ *		Rules that are bound to a file's schema, for the files that implement record_reader.h.
+ */
+#ifndef OH_ICEBERG_RECORD_BINDING_H
+#define OH_ICEBERG_RECORD_BINDING_H
+
+#include "lib/stringinfo.h"
+
+#include "iceberg/record_reader.h"
+
+typedef struct FieldReader
+{
+	const AvroType *type;
+	const FieldRule *rule; /* NULL to skip the field */
+	uint32 bit;            /* by the rule's position */
+	RecordReader *inner;
+	StringInfo buffer;
+} FieldReader;
+
+struct RecordReader
+{
+	const RecordRules *rules;
+	uint32 required;
+	const int32 *columns; /* sorted; NULL for all */
+	int column_count;
+	int field_count;
+	FieldReader fields[FLEXIBLE_ARRAY_MEMBER]; /* in the file's order */
+};
+
+extern void record_refuse_missing(const RecordReader *reader, uint32 present, const char *what);
+
+#endif
