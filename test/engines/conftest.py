@@ -5,6 +5,7 @@ import os
 import pytest
 
 import support.duckdb
+import support.lake
 import support.spark
 import support.trino
 from cluster import WAREHOUSE
@@ -23,6 +24,11 @@ def spark(shared_server, tmp_path_factory):
     with support.spark.start(tmp_path_factory.mktemp("spark")) as session:
         support.spark.attach(session, shared_server)
         yield session
+
+
+@pytest.fixture(scope="session")
+def lake(spark, shared_server, minio):
+    return support.lake.Lake(spark, shared_server, minio)
 
 
 @pytest.fixture(scope="session")
