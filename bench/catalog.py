@@ -12,7 +12,6 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from generator import SNAPSHOT_IDS, BenchError, Result, Target, generate
-
 from support.client import Client, Response
 
 TYPES = ["long", "string", "timestamptz", "double", "int", "decimal(18, 2)", "boolean", "date"]

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from catalog import Catalog
-
 from cluster import LOOPBACK, WAREHOUSE, Settings, free_port
 from support.reference import reference_server
 from support.server import Server, temporary_server, wait_for

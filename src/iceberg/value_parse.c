@@ -264,7 +264,8 @@ read_time(const char *text, IcebergValue *value)
 static bool
 read_timestamp(const char *text, IcebergValue *value)
 {
-	bool has_zone = value->type->kind == TYPE_TIMESTAMPTZ || value->type->kind == TYPE_TIMESTAMPTZ_NS;
+	bool has_zone =
+		value->type->kind == TYPE_TIMESTAMPTZ || value->type->kind == TYPE_TIMESTAMPTZ_NS;
 	Moment moment = {0};
 
 	if (!add_date(&text, &moment) || !skip_char(&text, 'T') || !add_time(&text, &moment) ||

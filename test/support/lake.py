@@ -218,7 +218,9 @@ class Lake(dict):
 
     def __missing__(self, name):
         on_s3 = name.startswith("s3_")
-        warehouse, properties = (self.bucket.name, self.bucket.options) if on_s3 else (WAREHOUSE, {})
+        warehouse, properties = (
+            (self.bucket.name, self.bucket.options) if on_s3 else (WAREHOUSE, {})
+        )
         table = LakeTable(self.spark, self.server, warehouse, name, properties)
         WRITERS[name](table)
         self[name] = table
