@@ -44,6 +44,7 @@ FOR_EACH = """
     SELECT oh_grant('OWNER', '{n}', 'owner'), oh_grant('TABLE_VIEWER', '{n}', 'reader'),
            oh_grant('VIEW_VIEWER', '{n}', 'reader'), oh_grant('TABLE_VIEWER', '{n}', 'other');
     SELECT oh_create_table(name, '{schema}') FROM unnest('{{{n}.t,{n}.a,{n}.b}}'::oh_ident[]) name;
+    SELECT oh_create_table('{n}.bare', '{schema}');
     SELECT oh_create_view(name, '{schema}', 'SELECT 1')
     FROM unnest('{{{n}.v,{n}.w}}'::oh_ident[]) name;
     SELECT oh_commit('{n}.t', '{append}'), oh_set_policies('{n}.t', '{{"sharingEnabled": true}}');
@@ -55,7 +56,7 @@ numbers = itertools.count(1)
 
 
 class Scene:
-    """A new namespace `n` with a table t, a view v, an empty child, and two files to register."""
+    """A new namespace `n`: tables t and bare, a view v, an empty child, two files to register."""
 
     def __init__(self, server, db):
         self.n = n = f"scene_{next(numbers)}_"
