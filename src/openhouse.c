@@ -19,6 +19,8 @@
 #include "catalog/maintenance.h"
 #include "catalog/mirror.h"
 #include "catalog/native_tables.h"
+#include "catalog/orphans.h"
+#include "catalog/schedule.h"
 #include "catalog/token_login.h"
 #include "catalog/tokens.h"
 #include "catalog/vending.h"
@@ -88,6 +90,7 @@ static const PeriodicJob jobs[] = {
 	{"expire idempotency keys", expire_idempotency_keys, 60 * SECONDS},
 	{"forget dropped roles' tokens", tokens_forget_dropped_roles, 60 * SECONDS},
 	{"expire audit rows", expire_audit_rows, 60 * SECONDS},
+	{"maintain tables", schedule_run_step, 1 * SECONDS, schedule_is_due},
 	{NULL},
 };
 
@@ -171,6 +174,14 @@ static const IntegerSetting integer_settings[] = {
 	 &audit_retention, 0, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
 	{"openhouse.deletion_delay", "Time that a file waits in the queue before it is deleted.",
 	 &deletion_delay, 0, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
+	{"openhouse.scheduled_deletion_delay", "Further time that a file from a scheduled job waits.",
+	 &scheduled_deletion_delay, 3600, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
+	{"openhouse.expiry_interval", "Time between scheduled expiries of a table's snapshots.",
+	 &expiry_interval, 3600, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
+	{"openhouse.orphan_interval", "Time between scheduled removals of a table's orphan files.",
+	 &orphan_interval, 86400, 1, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
+	{"openhouse.orphan_min_age", "Age below which no file counts as an orphan.", &orphan_min_age,
+	 3 * 86400, 0, INT_MAX, PGC_SUSET, GUC_UNIT_S},
 	{"openhouse.oidc_refresh_interval", "Time between fetches of the provider's keys.",
 	 &oidc_settings.refresh_interval, 300 * SECONDS, SECONDS, INT_MAX, PGC_SIGHUP, GUC_UNIT_MS},
 };

@@ -34,6 +34,9 @@
 /* The wait after a failure doubles from one second up to this. */
 #define MAX_BACK_OFF_SECONDS 3600
 
+/* A place ends in a slash, and the next character is a zero. */
+#define UNDER_PLACE "location >= $1 AND location < left($1, -1) || '0'"
+
 #define WORKER_PATIENCE_MS 3000
 #define REST_PER_FAILED_MS 20
 
@@ -94,14 +97,40 @@ canonical_locations(const List *files, const Warehouse *warehouse)
 void
 deletions_enqueue(const Warehouse *warehouse, Ident owner, const List *files)
 {
-	static Statement insert = {"INSERT INTO openhouse.deletions (warehouse, ident, location) "
-							   "SELECT $1, $2, unnest($3)"};
+	deletions_enqueue_later(warehouse, owner, files, 0);
+}
+
+void
+deletions_enqueue_later(const Warehouse *warehouse, Ident owner, const List *files, int grace_seconds)
+{
+	static Statement insert = {
+		"INSERT INTO openhouse.deletions (warehouse, ident, location, waits_from) "
+		"SELECT $1, $2, unnest($3), clock_timestamp() + make_interval(secs => $4)"};
 	List *locations = canonical_locations(files, warehouse);
 
 	if (locations != NIL)
 		query_run(&insert,
 				  ARGS(arg_text(warehouse->name), arg_ident(warehouse_qualify(warehouse, owner)),
-					   arg_texts(locations)));
+					   arg_texts(locations), arg_int64(grace_seconds)));
+}
+
+static void
+add_location(const Row *row, void *set)
+{
+	char *location = row_text(row, 0);
+
+	strset_add(set, location);
+	pfree(location);
+}
+
+StrSet *
+deletions_under(const char *place)
+{
+	static Statement under = {"SELECT location FROM openhouse.deletions WHERE " UNDER_PLACE};
+	StrSet *locations = strset_new();
+
+	query_visit(&under, ARGS(arg_text(place)), add_location, locations);
+	return locations;
 }
 
 void

@@ -5,6 +5,7 @@
 #ifndef OH_CATALOG_DELETIONS_H
 #define OH_CATALOG_DELETIONS_H
 
+#include "base/strset.h"
 #include "catalog/warehouses.h"
 
 /* The setting openhouse.deletion_delay, in seconds. */
@@ -15,6 +16,11 @@ extern int deletion_delay;
  * that is malformed or outside the warehouse is passed over, and so never deleted.
  */
 extern void deletions_enqueue(const Warehouse *warehouse, Ident owner, const List *files);
+extern void deletions_enqueue_later(const Warehouse *warehouse, Ident owner, const List *files,
+									int grace_seconds); /* on top of the delay */
+
+/* The queued files in a place; see places.h. */
+extern StrSet *deletions_under(const char *place);
 
 /*
  * Take files back.  This waits for a drain that holds one, which may have deleted it by then: look

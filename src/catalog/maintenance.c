@@ -11,6 +11,7 @@
 #include "catalog/query.h"
 
 #define RUNNING "running"
+#define COPY "copy"
 
 bool maintenance_enabled = true;
 
@@ -30,7 +31,7 @@ current_state(void)
 		return "disabled";
 	row = query_latest_row(&origins, NO_ARGS);
 	if (!row_bool(row, 0))
-		return "copy";
+		return COPY;
 	return row_bool(row, 1) ? "paused" : RUNNING;
 }
 
@@ -42,6 +43,15 @@ maintenance_may_run(void)
 	if (!RecoveryInProgress())
 		query_run(&lock, NO_ARGS);
 	return strcmp(current_state(), RUNNING) == 0;
+}
+
+void
+maintenance_check_not_copy(void)
+{
+	if (strcmp(current_state(), COPY) == 0)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("tables cannot be maintained in a copy of a catalog"),
+				errhint("If it replaces the original, call oh_resume_maintenance()."));
 }
 
 const char *

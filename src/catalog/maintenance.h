@@ -13,6 +13,9 @@ extern bool maintenance_enabled;
 /* For every job to ask first.  After a yes, a pause waits for the end of the transaction. */
 extern bool maintenance_may_run(void);
 
+/* For maintenance that a user asks for: a copy does not know which files the original uses. */
+extern void maintenance_check_not_copy(void);
+
 /* Operations.  The state is "running", "paused", "copy", "disabled" or "standby". */
 extern const char *maintenance_state(void);
 extern void maintenance_pause(void);

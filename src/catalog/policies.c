@@ -238,6 +238,25 @@ policies_replicate(const char *stored)
 }
 
 bool
+policies_have_history(const char *stored)
+{
+	return stored != NULL && strstr(stored, "\"history\"") != NULL &&
+		   json_opt(parse_stored(stored), "history") != NULL;
+}
+
+void
+policies_limit_history(const char *stored, Retention *retention)
+{
+	const Json *history = json_opt_object(parse_stored(stored), "history");
+	int32 versions = json_opt_int32(history, "versions", 0);
+
+	if (json_opt_int32(history, "maxAge", 0) > 0)
+		retention->older_than_ms = retention->now_ms - policy_history_age_ms(history);
+	if (versions > 0)
+		retention->max_snapshots_to_keep = versions;
+}
+
+bool
 policies_share(const char *stored)
 {
 	return json_opt_bool(parse_stored(stored), "sharingEnabled", false);

@@ -9,6 +9,7 @@
 #define OH_CATALOG_POLICIES_H
 
 #include "catalog/relations.h"
+#include "iceberg/snapshot_retention.h"
 #include "iceberg/table_metadata.h"
 
 /* The operation: replace all of a table's policies. */
@@ -31,6 +32,10 @@ extern const Json *policies_carry_over(const Json *policies, const char *stored)
 
 /* Whether there is a destination to replicate to. */
 extern bool policies_replicate(const char *stored);
+
+/* Whether there is a history policy.  The second puts its limits, if any, over the retention's. */
+extern bool policies_have_history(const char *stored);
+extern void policies_limit_history(const char *stored, Retention *retention);
 
 /* Whether sharingEnabled is true. */
 extern bool policies_share(const char *stored);

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "datatype/timestamp.h"
+
 #include "base/errors.h"
 #include "base/json_write.h"
 #include "catalog/policy_retention.h"
@@ -186,4 +188,13 @@ policy_put_history(StringInfo out, const Json *history)
 	json_put_opt_string(out, "granularity", unit);
 	json_put_int(out, "versions", versions);
 	json_end_object(out);
+}
+
+int64
+policy_history_age_ms(const Json *history)
+{
+	bool in_hours = get_granularity(history, "history")->transform == TRANSFORM_HOUR;
+
+	return INT64CONST(1000) * json_get_int32(history, "maxAge") *
+		   (in_hours ? SECS_PER_HOUR : SECS_PER_DAY);
 }

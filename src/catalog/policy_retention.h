@@ -11,4 +11,7 @@
 extern void policy_put_retention(StringInfo out, const Json *retention, const TableMetadata *table);
 extern void policy_put_history(StringInfo out, const Json *history);
 
+/* Of a stored policy that has a maxAge. */
+extern int64 policy_history_age_ms(const Json *history);
+
 #endif

@@ -3,7 +3,7 @@
  *		The set of files that a table's metadata, or some of its snapshots, reach.
  *
  * A set can be asked but not listed, and takes under 40 bytes a file.  To learn what one state
- * reaches and another does not, add the other first, then set a visitor and add the one.
+ * reaches and another does not, make a set beyond the other, with a visitor, and add the one.
  *
  * Adding raises an error if a manifest list or manifest cannot be read, or if a path has no
  * canonical spelling.  The set is then incomplete, and must not be used.  Each list and manifest is
@@ -35,6 +35,9 @@ typedef struct Reachable Reachable;
 typedef void (*ReachVisitor)(const char *location, FileKind kind, void *argument);
 
 extern Reachable *reachable_new(void);
+
+/* One that passes over the files in another, and the manifests that the other has read. */
+extern Reachable *reachable_new_beyond(const Reachable *base);
 
 /* From now on, call this for each file that is new to the set.  NULL ends that. */
 extern void reachable_set_visitor(Reachable *set, ReachVisitor visit, void *argument);

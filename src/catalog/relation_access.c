@@ -33,8 +33,8 @@ may_miss(const Warehouse *warehouse, Ident ident)
 	return (held & PRIV_SEEING_RELATIONS) != 0 || knows_relation(warehouse, ident);
 }
 
-static Privileges
-privilege_to_write(const CatalogRelation *table)
+Privileges
+table_privilege_to_write(const CatalogRelation *table)
 {
 	return table->traits.is_replica ? PRIV_SYSTEM_ADMIN : PRIV_UPDATE_TABLE_METADATA;
 }
@@ -42,7 +42,7 @@ privilege_to_write(const CatalogRelation *table)
 bool
 table_may_be_written(const CatalogRelation *table, Privileges held)
 {
-	return (held & privilege_to_write(table)) != 0 && !table_is_locked(table);
+	return (held & table_privilege_to_write(table)) != 0 && !table_is_locked(table);
 }
 
 /* Returns the relation, or NULL if there is none of that kind. */
@@ -60,7 +60,7 @@ checked(CatalogRelation *relation, RelationKind kind, Ident ident, Privileges ne
 	}
 	held = privileges_held(relation_securable(relation));
 	if ((held & PRIV_SEEING_RELATIONS) != 0 && (needed & PRIV_UPDATE_TABLE_METADATA) != 0)
-		needed = (needed & ~PRIV_UPDATE_TABLE_METADATA) | privilege_to_write(relation);
+		needed = (needed & ~PRIV_UPDATE_TABLE_METADATA) | table_privilege_to_write(relation);
 	if ((needed & ~held) != 0)
 		refuse_privilege(needed & ~held, type, ident);
 	return relation;

@@ -20,6 +20,8 @@ extern CatalogRelation *relation_read(RelationKind kind, Ident ident, Snapshot s
 extern CatalogRelation *relation_open(RelationKind kind, Ident ident, Privileges needed);
 extern CatalogRelation *relation_open_if_there(RelationKind kind, Ident ident, Privileges needed);
 
+extern Privileges table_privilege_to_write(const CatalogRelation *table);
+
 /* Whether a commit by someone with these privileges would be let in. */
 extern bool table_may_be_written(const CatalogRelation *table, Privileges held);
 

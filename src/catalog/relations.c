@@ -14,6 +14,7 @@
 #include "catalog/history_rows.h"
 #include "catalog/hook_call.h"
 #include "catalog/relations.h"
+#include "catalog/schedule.h"
 #include "catalog/table_store.h"
 #include "catalog/visibility.h"
 
@@ -199,6 +200,7 @@ relation_insert(CatalogRelation *relation, const Namespace *parent, const AuditN
 	grants_own(relation_securable(relation));
 	if (relation->new_history != NULL)
 		history_rows_store(relation->id, relation->new_history);
+	schedule_note(relation);
 	hook_call_finish(hook_call_begin(NULL), relation, note);
 	return true;
 }
@@ -221,6 +223,7 @@ relation_swap(CatalogRelation *relation, const AuditNote *note)
 		refuse_stale_commit("%s %s was changed concurrently", kind_name(relation->kind),
 							ident_dotted(relation->ident));
 	relation->version = row_int64(row, 0);
+	schedule_note(relation);
 	hook_call_finish(hooks, relation, note);
 }
 

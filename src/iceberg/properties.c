@@ -6,8 +6,6 @@
 
 #include <ctype.h>
 
-#include "common/string.h"
-
 #include "base/errors.h"
 #include "iceberg/properties.h"
 
@@ -19,20 +17,33 @@ property_bool(const StrMap *properties, const char *key, bool otherwise)
 	return text == NULL ? otherwise : pg_strcasecmp(text, "true") == 0;
 }
 
-int32
-property_int32(const StrMap *properties, const char *key, int32 otherwise)
+static int64
+property_integer(const StrMap *properties, const char *key, int64 otherwise, int64 greatest)
 {
 	const char *text = strmap_get(properties, key);
 	char *end;
-	int value;
+	int64 value;
 
 	if (text == NULL)
 		return otherwise;
 	errno = 0;
-	value = strtoint(text, &end, 10);
-	if (errno != 0 || end == text || *end != '\0' || isspace((unsigned char) text[0]))
+	value = strtoi64(text, &end, 10);
+	if (errno != 0 || end == text || *end != '\0' || isspace((unsigned char) text[0]) ||
+		value > greatest || value < -greatest - 1)
 		refuse(OH_INVALID, "property \"%s\" must be an integer, not \"%s\"", key, excerpt(text));
 	return value;
+}
+
+int32
+property_int32(const StrMap *properties, const char *key, int32 otherwise)
+{
+	return (int32) property_integer(properties, key, otherwise, PG_INT32_MAX);
+}
+
+int64
+property_int64(const StrMap *properties, const char *key, int64 otherwise)
+{
+	return property_integer(properties, key, otherwise, PG_INT64_MAX);
 }
 
 /* Early Java clients spelled the member differently. */

@@ -10,6 +10,7 @@
 /* These read a value as Iceberg's Java library does: all but "true" is false. */
 extern bool property_bool(const StrMap *properties, const char *key, bool otherwise);
 extern int32 property_int32(const StrMap *properties, const char *key, int32 otherwise);
+extern int64 property_int64(const StrMap *properties, const char *key, int64 otherwise);
 
 /* set-properties and remove-properties.  Any that is not empty counts as a change. */
 extern bool properties_apply_set(StrMap *properties, const Json *update);

@@ -2,7 +2,8 @@
  * jobs.c
  *		The worker that runs periodic jobs, each in a transaction of its own.
  *
- * Due jobs take turns, so one with a backlog does not starve the others.
+ * Due jobs take turns, so one with a backlog does not starve the others.  A job whose single
+ * transactions can be long runs in another process, which lives only while it has work.
  */
 #include "postgres.h"
 
@@ -28,11 +29,13 @@ typedef struct JobState
 	const PeriodicJob *job;
 	TimestampTz next_run;
 	TimestampTz quiet_until;
+	BackgroundWorkerHandle *process; /* the last one started for a long job, or NULL */
 } JobState;
 
 static const PeriodicJob *periodic_jobs;
 
 extern PGDLLEXPORT void openhouse_maintenance_main(Datum argument);
+extern PGDLLEXPORT void openhouse_long_job_main(Datum argument);
 
 void
 server_register_jobs(const PeriodicJob *jobs)
@@ -47,16 +50,43 @@ server_register_jobs(const PeriodicJob *jobs)
 }
 
 static bool
-run_transaction(const PeriodicJob *job)
+run_transaction(bool (*step)(void))
 {
 	bool more;
 
 	StartTransactionCommand();
 	PushActiveSnapshot(GetTransactionSnapshot());
-	more = OidIsValid(installation_owner()) && maintenance_may_run() && job->run();
+	more = OidIsValid(installation_owner()) && maintenance_may_run() && step();
 	PopActiveSnapshot();
 	CommitTransactionCommand();
 	return more;
+}
+
+static void
+start_if_due(JobState *state)
+{
+	BackgroundWorker worker = worker_describe("openhouse long job", "openhouse_long_job_main");
+	MemoryContext previous;
+	bool registered;
+	pid_t pid;
+
+	if (state->process != NULL)
+	{
+		if (GetBackgroundWorkerPid(state->process, &pid) != BGWH_STOPPED)
+			return;
+		pfree(state->process);
+		state->process = NULL;
+	}
+	if (!run_transaction(state->job->is_due))
+		return;
+
+	worker.bgw_main_arg = Int32GetDatum((int32) (state->job - periodic_jobs));
+	previous = MemoryContextSwitchTo(TopMemoryContext);
+	registered = RegisterDynamicBackgroundWorker(&worker, &state->process);
+	MemoryContextSwitchTo(previous);
+	if (!registered)
+		ereport(ERROR, errcode(ERRCODE_CONFIGURATION_LIMIT_EXCEEDED),
+				errmsg("all of max_worker_processes are in use"));
 }
 
 static void
@@ -81,7 +111,10 @@ run_job(JobState *state)
 	worker_begin_request(state->job->name, 0);
 	PG_TRY();
 	{
-		more = run_transaction(state->job);
+		if (state->job->is_due != NULL)
+			start_if_due(state);
+		else
+			more = run_transaction(state->job->run);
 		worker_end_request();
 	}
 	PG_CATCH();
@@ -152,5 +185,22 @@ openhouse_maintenance_main(Datum argument)
 
 		MemoryContextReset(round);
 		worker_sleep(TimestampDifferenceMilliseconds(GetCurrentTimestamp(), wake_time));
+	}
+}
+
+/* An error ends the process, and the maintenance worker starts another if there is still work. */
+void
+openhouse_long_job_main(Datum argument)
+{
+	const PeriodicJob *job = &periodic_jobs[DatumGetInt32(argument)];
+	bool more = true;
+
+	worker_connect(server_settings.database, JOB_LOCK_TIMEOUT_MS);
+	while (more)
+	{
+		worker_attend();
+		worker_begin_request(job->name, 0);
+		more = run_transaction(job->run);
+		worker_end_request();
 	}
 }

@@ -54,6 +54,7 @@ typedef struct PeriodicJob
 	const char *name;
 	bool (*run)(void); /* true to be run again at once */
 	int interval_ms;
+	bool (*is_due)(void); /* only for a job so long that it needs a process of its own */
 } PeriodicJob;
 
 /* Likewise for the maintenance worker.  The table ends with a NULL name. */

@@ -1,0 +1,157 @@
+/*
+ * orphans.c
+ *		Queueing the old files in a table's location that its metadata does not reach.
+ *
+ * A writer's files are reached by nothing until it commits, so only their age protects them.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "base/errors.h"
+#include "base/strset.h"
+#include "base/util.h"
+#include "catalog/deletions.h"
+#include "catalog/orphans.h"
+#include "catalog/sweep.h"
+
+#define FILES_PER_NOTICE 100000
+
+/* Readers without a catalog find the current metadata file through this one. */
+#define VERSION_HINT "metadata/version-hint.text"
+
+typedef struct Search
+{
+	const OrphanRequest *request;
+	int64 older_than_ms;
+	Sweep *sweep;
+	const char *place;
+	StrSet *queued;
+	StrSet *names_elsewhere;
+	int64 listed;
+	int64 found;
+} Search;
+
+int orphan_min_age;
+
+static int64
+checked_cutoff(OptionalInt64 older_than_ms)
+{
+	int64 latest = now_ms() - orphan_min_age * INT64CONST(1000);
+
+	if (!older_than_ms.present)
+		return latest;
+	if (older_than_ms.value > latest)
+		ereport(ERROR, errcode(OH_INVALID),
+				errmsg("older_than must be at least %d seconds ago", orphan_min_age),
+				errdetail("A younger file may belong to a write that has yet to commit."),
+				errhint("The limit is the setting openhouse.orphan_min_age."));
+	return older_than_ms.value;
+}
+
+static const char *
+file_name(const char *location)
+{
+	return strrchr(location, '/') + 1;
+}
+
+/*
+ * A path that seems to lie elsewhere may lead into the location all the same, by a link, another
+ * mount or a bucket's alias.  So it protects every file of its name.
+ */
+static void
+note_file_in_use(const char *location, FileKind kind, void *argument)
+{
+	Search *search = argument;
+
+	if (!starts_with(location, search->place))
+		strset_add(search->names_elsewhere, file_name(location));
+}
+
+/* As in Hadoop.  A partition's folder, which has an equals sign, is never hidden. */
+static bool
+is_hidden(const char *path)
+{
+	for (const char *name = path;; name += strcspn(name, "/") + 1)
+	{
+		size_t length = strcspn(name, "/");
+		bool is_last = name[length] == '\0';
+
+		if ((*name == '.' || *name == '_') && (is_last || memchr(name, '=', length) == NULL))
+			return true;
+		if (is_last)
+			return false;
+	}
+}
+
+static bool
+is_spared(const Search *search, const char *location)
+{
+	const char *path = location + strlen(search->place);
+
+	return is_hidden(path) || strcmp(path, VERSION_HINT) == 0 ||
+		   strset_contains(search->names_elsewhere, file_name(location));
+}
+
+static void
+consider(const StoredFile *file, void *argument)
+{
+	Search *search = argument;
+
+	CHECK_FOR_INTERRUPTS();
+	if (++search->listed % FILES_PER_NOTICE == 0)
+		ereport(NOTICE, errmsg("listed %lld files so far", (long long) search->listed));
+	if (file->modified_ms < search->older_than_ms && starts_with(file->location, search->place) &&
+		!reachable_contains(search->sweep->in_use, file->location) &&
+		!strset_contains(search->queued, file->location) && !is_spared(search, file->location))
+		sweep_propose(search->sweep, &(Candidate){*file});
+}
+
+static void
+survey(void *argument)
+{
+	Search *search = argument;
+	Sweep *sweep = search->sweep;
+
+	reachable_set_visitor(sweep->in_use, note_file_in_use, search);
+	sweep_keep_reachable(sweep);
+	search->queued = deletions_under(search->place);
+	storage_list_files(&sweep->edit.relation->warehouse->storage, sweep->edit.table->location,
+					   consider, search);
+	if (sweep_look_again(sweep))
+		sweep_keep_reachable(sweep);
+}
+
+static void
+report(const Candidate *candidate, void *argument)
+{
+	Search *search = argument;
+
+	search->found++;
+	if (search->request->visit != NULL)
+		search->request->visit(&candidate->file, search->request->argument);
+}
+
+static void
+audit_removal(const CatalogRelation *table)
+{
+	audit_event("REMOVE_ORPHAN_FILES",
+				&(AuditSubject){securable_type(SECURABLE_TABLE), table->id, table->ident,
+								(OptionalInt64){true, table->version}, table->metadata_location});
+}
+
+int64
+orphans_remove(const OrphanRequest *request)
+{
+	Sweep *sweep = sweep_begin(request->ident, request->dry_run, request->grace_seconds);
+	Search search = {request, checked_cutoff(request->older_than_ms), sweep,
+					 sweep->edit.relation->place, .names_elsewhere = strset_new()};
+
+	sweep_survey(sweep, survey, &search);
+	sweep_lock(sweep);
+	sweep_keep_reachable(sweep);
+	sweep_release(sweep, report, &search);
+	if (!request->dry_run)
+		audit_removal(sweep->edit.relation);
+	return search.found;
+}
