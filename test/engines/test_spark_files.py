@@ -5,6 +5,7 @@ import datetime
 import decimal
 import json
 import math
+import re
 
 import pytest
 from psycopg.rows import dict_row
@@ -60,10 +61,20 @@ def test_files(lake, db, name, ref):
     assert ordered(ours) == ordered(sparks)
 
 
+def merged_as_by_spark(partitions):
+    """Spark has one row for the partitions of equally long specs that differ only in nulls."""
+    merged = {}
+    for row in sorted(partitions, key=lambda row: row["last_updated_at"]):
+        key = (len(row["partition"]), json.dumps(plain(row["partition"]), sort_keys=True))
+        totals = {k: v for k, v in merged.get(key, {}).items() if k.endswith(("count", "bytes"))}
+        merged[key] = row | {column: row[column] + total for column, total in totals.items()}
+    return merged.values()
+
+
 @pytest.mark.parametrize(("name", "ref"), CASES)
 def test_partitions(lake, db, name, ref):
     ours, sparks = both(db, lake[name], "partitions", ref)
-    assert ordered(ours) == ordered(sparks)
+    assert ordered(merged_as_by_spark(ours)) == ordered(sparks)
 
 
 def as_spark_prints(transform, bound):
@@ -77,7 +88,9 @@ def as_spark_prints(transform, bound):
             return f"{1970 + bound // 12}-{bound % 12 + 1:02}"
         case "hour":
             return f"{epoch + datetime.timedelta(hours=bound):%Y-%m-%d-%H}"
-    return bound if isinstance(bound, str) else json.dumps(bound)
+    if isinstance(bound, str):
+        return re.sub(r"(:\d\d\.\d*[1-9])0+\b", r"\1", bound)  # no zeros end a fraction of a second
+    return json.dumps(bound)
 
 
 @pytest.mark.parametrize(("name", "ref"), CASES)
@@ -112,7 +125,8 @@ def test_health_adds_up(lake, db, name):
         [table.warehouse, f"%lake.{name}"],
     )
     files = db.execute(
-        "SELECT sum(file_size_in_bytes), sum(record_count) FILTER (WHERE content = 0),"
+        "SELECT sum(coalesce(content_size_in_bytes, file_size_in_bytes)),"
+        " sum(record_count) FILTER (WHERE content = 0),"
         " count(*) FILTER (WHERE content = 0), count(*) FILTER (WHERE content = 0),"
         " count(*) FILTER (WHERE content > 0) FROM oh_files(%s)",
         [table.ident],
