@@ -26,8 +26,6 @@ subtransaction_try(Step step, IsExpected is_expected, void *argument)
 	}
 	PG_CATCH();
 	{
-		if (!is_expected(geterrcode(), argument))
-			PG_RE_THROW();
 		MemoryContextSwitchTo(context);
 		error = CopyErrorData();
 		FlushErrorState();
@@ -36,5 +34,9 @@ subtransaction_try(Step step, IsExpected is_expected, void *argument)
 	PG_END_TRY();
 	MemoryContextSwitchTo(context);
 	CurrentResourceOwner = owner;
+
+	/* Not sooner: whoever catches it next ends only the level that they began. */
+	if (error != NULL && !is_expected(error->sqlerrcode, argument))
+		ReThrowError(error);
 	return error;
 }
