@@ -21,8 +21,10 @@
 #include "catalog/native_tables.h"
 #include "catalog/orphans.h"
 #include "catalog/schedule.h"
+#include "catalog/purge.h"
 #include "catalog/token_login.h"
 #include "catalog/tokens.h"
+#include "catalog/undrop.h"
 #include "catalog/vending.h"
 #include "catalog/warehouses.h"
 #include "server/metrics.h"
@@ -87,6 +89,7 @@ expire_audit_rows(void)
 
 static const PeriodicJob jobs[] = {
 	{"delete files", deletions_drain_some, 1 * SECONDS},
+	{"purge dropped tables", purge_settle_one, 1 * SECONDS},
 	{"expire idempotency keys", expire_idempotency_keys, 60 * SECONDS},
 	{"forget dropped roles' tokens", tokens_forget_dropped_roles, 60 * SECONDS},
 	{"expire audit rows", expire_audit_rows, 60 * SECONDS},
@@ -172,6 +175,8 @@ static const IntegerSetting integer_settings[] = {
 	 &vended_credentials_lifetime, 3600, STS_MIN_SECONDS, 43200, PGC_SIGHUP, GUC_UNIT_S},
 	{"openhouse.audit_retention", "Time that audit rows are kept; 0 keeps them for ever.",
 	 &audit_retention, 0, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
+	{"openhouse.drop_retention", "Time in which a dropped table can be brought back.",
+	 &drop_retention, DROP_RETENTION_DEFAULT, 0, INT_MAX, PGC_SUSET, GUC_UNIT_S},
 	{"openhouse.deletion_delay", "Time that a file waits in the queue before it is deleted.",
 	 &deletion_delay, 0, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_S},
 	{"openhouse.scheduled_deletion_delay", "Further time that a file from a scheduled job waits.",

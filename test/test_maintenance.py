@@ -36,7 +36,7 @@ def create(db, table):
 
 
 def purge(db, table):
-    db.execute("SELECT oh_drop_table(%s, purge => true)", [table])
+    db.execute("SELECT oh_drop_table(%s, purge => true), oh_purge_dropped(%s)", [table, table])
 
 
 def purged(db, table):
@@ -80,7 +80,8 @@ def test_a_drain_goes_through_many_batches_and_skips_what_another_holds(idle_ser
         assert value(sql, PROCESS) == 1
         other.execute(
             "SELECT oh_create_table('db.m' || n, 'id long'),"
-            " oh_drop_table('db.m' || n, purge => true) FROM generate_series(1, 1100) n"
+            " oh_drop_table('db.m' || n, purge => true), oh_purge_dropped('db.m' || n)"
+            " FROM generate_series(1, 1100) n"
         )
         assert value(other, PROCESS) == 1100
 
@@ -144,14 +145,16 @@ def test_a_register_takes_back_what_a_purge_queued_while_it_waited(idle_server, 
 
 
 def purge_with_log(db, table, logged):
-    """Purge a table that claims the whole warehouse for its metadata, and a file for its log."""
+    """Trim the log of a table that claims the whole warehouse and that file, then purge it."""
     file = create(db, table)
-    db.execute("SELECT oh_drop_table(%s)", [table])
+    db.execute("SELECT oh_unregister_table(%s)", [table])
     metadata = json.loads(file.read_text())
     metadata["properties"]["write.metadata.path"] = value(db, "SELECT location FROM oh_warehouses")
     metadata["metadata-log"] = [{"timestamp-ms": 1, "metadata-file": str(logged)}]
+    metadata["properties"]["write.metadata.delete-after-commit.enabled"] = "true"
     file.write_text(json.dumps(metadata))
     db.execute("SELECT oh_register_table(%s, %s)", [table, str(file)])
+    commit(db, table, {"write.metadata.previous-versions-max": "1"})
     purge(db, table)
 
 

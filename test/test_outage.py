@@ -169,7 +169,9 @@ def test_a_paused_server_holds_up_no_other_deletions(scene):
 
     doomed = [f"doomed{number}" for number in range(30)]
     files = [scene.frail.create(name).expect()["metadata-location"] for name in doomed]
-    purge = "SELECT oh_drop_table(%s, purge => true)"
+    purge = (
+        "SELECT oh_drop_table(t, purge => true), oh_purge_dropped(t) FROM CAST(%s AS oh_ident) t"
+    )
     scene.db.execute("SELECT oh_pause_maintenance()")
     for name in doomed:
         scene.db.execute(purge, [f"/wh/{scene.bucket.name}/db.{name}"])

@@ -270,11 +270,14 @@ def test_drop_leaves_files(db, rest, tables, created, query):
 
 
 @pytest.mark.parametrize(("value", "purged", "kept"), [("true", "t", "old"), ("True", "old", "t")])
-def test_purge_spares_the_table_that_shared_the_name(db, tables, created, value, purged, kept):
+def test_purge_spares_the_table_that_shared_the_name(
+    db, namespace, tables, created, value, purged, kept
+):
     tables.rename("t", "old").expect(204)
     first = {"old": created, "t": tables.create("t").expect()}
-    last = {name: tables.commit(name, append(1, 1)).expect() for name in first}
+    last = {name: tables.commit(name, set_properties(a="b")).expect() for name in first}
     tables.drop(purged, f"?purgeRequested={value}").expect(204)
+    db.execute("SELECT oh_purge_dropped(%s)", [f"{namespace}.{purged}"])
     drain_deletions(db)
     assert tables.names() == [kept]
     for reply in [first, last]:

@@ -7,6 +7,9 @@
  *
  * A claim locks its place exclusively and each folder above it in share mode, and then looks.  So
  * claims wait for each other only if they overlap.
+ *
+ * A dropped table reserves its place for its owners.  A drop takes no lock here, so we look at the
+ * live tables first: one that is being dropped is then seen at least once.
  */
 #include "postgres.h"
 
@@ -14,6 +17,7 @@
 
 #include "base/errors.h"
 #include "base/util.h"
+#include "catalog/dropped.h"
 #include "catalog/locks.h"
 #include "catalog/places.h"
 
@@ -32,6 +36,12 @@ place_of(const char *location)
 	char *canonical = location_canonical(location);
 
 	return ends_with(canonical, "/") ? canonical : psprintf("%s/", canonical);
+}
+
+char *
+place_end(const char *place)
+{
+	return psprintf("%.*s%c", (int) strlen(place) - 1, place, '/' + 1);
 }
 
 void
@@ -88,15 +98,52 @@ enclosing(const CatalogRelation *relation, const char *place)
 	return other != NULL && starts_with(place, row_text(other, 0)) ? other : NULL;
 }
 
+/* The dropped tables that reserve some of the place, unless it is in the relation's own. */
+static List *
+reservations(const CatalogRelation *relation, const char *place)
+{
+	if (relation->place != NULL && starts_with(place, relation->place))
+		return NIL;
+	return dropped_reservations(place, relation->id);
+}
+
+/* One of them that the caller does not own, or NULL. */
+static const Securable *
+reserved_by(const CatalogRelation *relation, const char *place)
+{
+	Privileges ownership =
+		grantable_role_get(OWNER_ROLE)->privileges & privileges_applicable(SECURABLE_TABLE);
+	List *tables = is_administrator() ? NIL : reservations(relation, place);
+	ListCell *cell;
+
+	foreach (cell, tables)
+		if ((ownership & ~privileges_held(*(Securable *) lfirst(cell))) != 0)
+			return lfirst(cell);
+	return NULL;
+}
+
+static void
+check_not_reserved(const CatalogRelation *relation, const char *location, const char *place)
+{
+	const Securable *dropped = reserved_by(relation, place);
+
+	if (dropped != NULL)
+		ereport(ERROR, errcode(OH_FORBIDDEN),
+				errmsg("location \"%s\" overlaps that of a dropped table%s", excerpt(location),
+					   is_visible(*dropped) ? psprintf(", %s", ident_dotted(dropped->ident)) : ""),
+				errhint("Only that table's owner or an administrator may use it again."));
+}
+
 bool
 place_is_inside_other(const CatalogRelation *relation, const char *location)
 {
 	return enclosing(relation, place_of(location)) != NULL ||
+		   reservations(relation, place_of(location)) != NIL ||
 		   warehouse_trespassed(relation->warehouse, location) != NULL;
 }
 
-void
-place_check_not_inside_other(const CatalogRelation *relation, const char *location)
+static void
+check_not_inside_live(const CatalogRelation *relation, const char *location)
 {
 	const Row *other = enclosing(relation, place_of(location));
 	const Warehouse *trespassed = warehouse_trespassed(relation->warehouse, location);
@@ -105,6 +152,17 @@ place_check_not_inside_other(const CatalogRelation *relation, const char *locati
 		warehouse_refuse_overlap(location, trespassed);
 	if (other != NULL)
 		refuse_overlap(relation, location, other);
+}
+
+void
+place_check_not_inside_other(const CatalogRelation *relation, const char *location)
+{
+	const char *place = place_of(location);
+
+	check_not_inside_live(relation, location);
+
+	/* Only what encloses the folder counts, and that also encloses a name that nothing has. */
+	check_not_reserved(relation, location, psprintf("%s/", place));
 }
 
 /* The other relation that lies in this place, or NULL. */
@@ -122,7 +180,8 @@ place_is_taken(const char *place)
 {
 	const CatalogRelation none = {0};
 
-	return enclosing(&none, place) != NULL || enclosed(&none, place) != NULL;
+	return enclosing(&none, place) != NULL || enclosed(&none, place) != NULL ||
+		   reserved_by(&none, place) != NULL;
 }
 
 void
@@ -134,10 +193,11 @@ place_check_free(const CatalogRelation *relation, const char *location)
 	if (strcmp(place, place_of(relation->warehouse->location)) == 0)
 		refuse(OH_INVALID, "location \"%s\" is the whole warehouse, not a folder in it",
 			   excerpt(location));
-	place_check_not_inside_other(relation, location);
+	check_not_inside_live(relation, location);
 	other = enclosed(relation, place);
 	if (other != NULL)
 		refuse_overlap(relation, location, other);
+	check_not_reserved(relation, location, place);
 }
 
 void

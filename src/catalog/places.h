@@ -12,6 +12,9 @@
 /* A location in its canonical spelling, with a slash at its end. */
 extern char *place_of(const char *location);
 
+/* What lies in a place sorts between the place and this. */
+extern char *place_end(const char *place);
+
 /* Refuse a location that is not free.  A claim keeps others from it until the transaction ends. */
 extern void place_check_free(const CatalogRelation *relation, const char *location);
 extern void place_claim(CatalogRelation *relation, const char *location);

@@ -18,10 +18,7 @@
 #include "catalog/table_store.h"
 #include "catalog/visibility.h"
 
-#define SELECT_RELATION                                                                            \
-	"SELECT id, kind, ident, version, metadata_location, head, previous_location, creator, "       \
-	"created_at, policies, is_replica, is_replicated, is_mirrored, column_defaults, "              \
-	"namespace_id, place, history_digest FROM openhouse.relations " BY_NAME_SQL
+#define SELECT_RELATION "SELECT " RELATION_COLUMNS " FROM openhouse.relations " BY_NAME_SQL
 
 #define NEXT_VERSION                                                                               \
 	"version = $2 + 1, updated_at = clock_timestamp(), metadata_location = $3, "                   \
@@ -67,16 +64,11 @@ relation_state(const CatalogRelation *relation)
 					relation->version, relation->metadata_location);
 }
 
-static CatalogRelation *
-find(Statement *purpose, const Warehouse *warehouse, Ident ident, Snapshot snapshot)
+CatalogRelation *
+relation_from_row(const Row *row, const Warehouse *warehouse)
 {
-	QueryArgs args = ARGS_AT(snapshot, arg_text(warehouse->name), arg_text(ident_key(ident)));
-	const Row *row = purpose == &for_reading ? memo_row(purpose, args) : query_row(purpose, args);
-	CatalogRelation *relation;
+	CatalogRelation *relation = palloc0(sizeof(CatalogRelation));
 
-	if (row == NULL)
-		return NULL;
-	relation = palloc0(sizeof(CatalogRelation));
 	relation->id = row_int64(row, 0);
 	relation->namespace_id = row_int64(row, 14);
 	relation->place = row_text(row, 15);
@@ -98,6 +90,15 @@ find(Statement *purpose, const Warehouse *warehouse, Ident ident, Snapshot snaps
 		.is_mirrored = row_bool(row, 12),
 	};
 	return relation;
+}
+
+static CatalogRelation *
+find(Statement *purpose, const Warehouse *warehouse, Ident ident, Snapshot snapshot)
+{
+	QueryArgs args = ARGS_AT(snapshot, arg_text(warehouse->name), arg_text(ident_key(ident)));
+	const Row *row = purpose == &for_reading ? memo_row(purpose, args) : query_row(purpose, args);
+
+	return row != NULL ? relation_from_row(row, warehouse) : NULL;
 }
 
 void

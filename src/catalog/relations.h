@@ -73,12 +73,19 @@ extern void relation_rename(RelationKind kind, Ident source, Ident destination);
 /* Tells one committed state of a relation's metadata and traits from every other. */
 extern char *relation_state(const CatalogRelation *relation);
 
-/* Leaves every file.  Returns false only with if_exists. */
+/* For good, leaving every file; for tables see undrop.h.  Returns false only with if_exists. */
 extern bool relation_drop(RelationKind kind, Ident ident, bool if_exists);
 
 /* The rest is for the catalog's own use, and checks no privilege: see relation_access.h. */
 
 extern Securable relation_securable(const CatalogRelation *relation);
+
+#define RELATION_COLUMNS                                                                           \
+	"id, kind, ident, version, metadata_location, head, previous_location, creator, created_at, "  \
+	"policies, is_replica, is_replicated, is_mirrored, column_defaults, namespace_id, place, "     \
+	"history_digest"
+
+extern CatalogRelation *relation_from_row(const Row *row, const Warehouse *warehouse);
 
 /* Of either kind; NULL if there is none.  The snapshot may be NULL. */
 extern CatalogRelation *relation_find(const Warehouse *warehouse, Ident ident, Snapshot snapshot);

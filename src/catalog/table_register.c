@@ -1,9 +1,10 @@
 /*
  * table_register.c
- *		Tables that enter and leave the catalog with their files: register, unregister and purge.
+ *		Tables that enter and leave the catalog with their files: register and unregister.
  */
 #include "postgres.h"
 
+#include "catalog/purge.h"
 #include "catalog/relation_access.h"
 #include "catalog/history_rows.h"
 #include "catalog/mirror.h"
@@ -68,6 +69,7 @@ table_register(Ident ident, const char *metadata_location, bool overwrite)
 		history_rows_store(relation->id, &table->history);
 		relation_swap(relation, &note);
 	}
+	purge_inherit(relation, table);
 	return (LoadedRelation){relation, table_document(relation->head, &table->history, false)};
 }
 
@@ -79,22 +81,7 @@ table_unregister(Ident ident)
 
 	relation = relation_open(KIND_TABLE, ident, PRIV_GET_TABLE_METADATA | PRIV_DELETE_TABLE);
 	history = history_rows_read(relation->id, NULL);
+	dropped_release_heir(relation);
 	relation_delete(relation, AUDIT_AS("UNREGISTER"));
 	return (LoadedRelation){relation, table_document(relation->head, &history, false)};
-}
-
-bool
-table_purge(Ident ident, bool if_exists)
-{
-	CatalogRelation *relation;
-	const TableMetadata *table;
-
-	relation =
-		(if_exists ? relation_open_if_there : relation_open)(KIND_TABLE, ident, PRIV_DELETE_TABLE);
-	if (relation == NULL)
-		return false;
-	table = table_edit_begin(relation).table;
-	table_release_files(relation, table, metadata_files(relation, table));
-	relation_delete(relation, AUDIT_AS("DELETE"));
-	return true;
 }

@@ -9,6 +9,7 @@
 #include "catalog/history_rows.h"
 #include "catalog/places.h"
 #include "catalog/mirror.h"
+#include "catalog/purge.h"
 #include "catalog/table_store.h"
 
 StringInfo
@@ -62,6 +63,8 @@ table_insert(Draft draft, TableMetadata *table, const AuditNote *note)
 	result = table_write(draft.relation, table);
 	draft.relation->new_history = &table->history;
 	relation_store(draft, note);
+	if (table->history.snapshots.count > 0)
+		purge_inherit(draft.relation, table);
 	return result;
 }
 
@@ -164,5 +167,6 @@ table_release_files(const CatalogRelation *relation, const TableMetadata *table,
 			 !place_is_inside_other(relation, lfirst(cell))))
 			own = lappend(own, lfirst(cell));
 	if (own != NIL)
-		deletions_enqueue(relation->warehouse, relation->ident, own);
+		deletions_enqueue(relation->warehouse, relation->ident,
+						  dropped_unneeded_files(relation, own));
 }

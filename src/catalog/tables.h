@@ -37,10 +37,7 @@ extern void table_commit_all(const List *commits);
 /* Point at a metadata file that exists.  With overwrite, a table of that name is replaced. */
 extern LoadedRelation table_register(Ident ident, const char *metadata_location, bool overwrite);
 
-/* Drop the table, leaving every file, and return its last state. */
+/* Let go of the table for good, leaving every file, and return its last state. */
 extern LoadedRelation table_unregister(Ident ident);
-
-/* Drop the table, and queue its metadata files for deletion.  False only with if_exists. */
-extern bool table_purge(Ident ident, bool if_exists);
 
 #endif

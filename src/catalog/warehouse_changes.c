@@ -11,6 +11,7 @@
 
 #include "base/errors.h"
 #include "catalog/audit.h"
+#include "catalog/dropped.h"
 #include "catalog/grants.h"
 #include "catalog/places.h"
 #include "catalog/warehouse_changes.h"
@@ -241,6 +242,7 @@ warehouse_drop(const char *name)
 
 	if (query_latest_row(&any_child, ARGS(arg_int64(warehouse->id))) != NULL)
 		refuse(OH_NOT_EMPTY, "Warehouse %s is not empty", warehouse->name);
+	dropped_forget_warehouse(warehouse);
 	query_run(&forget, ARGS(arg_int64(warehouse->id)));
 	audited_change(AUDIT_AS("DELETE"), &delete, ARGS(arg_int64(warehouse->id)));
 	grants_forget(warehouse->id);

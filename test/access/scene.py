@@ -51,6 +51,8 @@ FOR_EACH = """
     SELECT oh_commit('{n}.t', '{append}'), oh_set_policies('{n}.t', '{{"sharingEnabled": true}}');
     SELECT oh_set_column_default('{n}.t', 'id', '1'), oh_grant('TABLE_VIEWER', '{n}.t', 'other');
     SELECT oh_drop_table('{n}.b', purge => true), oh_add_read_bridge_rule('{n}', 'x');
+    SELECT oh_purge_dropped('{n}.b');
+    SELECT oh_create_table('{n}.dropped_one', '{schema}'), oh_drop_table('{n}.dropped_one');
 """
 
 numbers = itertools.count(1)

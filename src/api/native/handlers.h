@@ -17,6 +17,11 @@ extern void native_patch_acl(const HttpRequest *request, HttpResponse *response)
 /* attempt.c */
 extern void native_handle_audited(const HttpRequest *request, HttpResponse *response);
 
+/* dropped.c */
+extern void native_list_dropped(const HttpRequest *request, HttpResponse *response);
+extern void native_restore_table(const HttpRequest *request, HttpResponse *response);
+extern void native_purge_table(const HttpRequest *request, HttpResponse *response);
+
 /* failures.c */
 extern void native_render_failure(const HttpRequest *request, const HttpFailure *failure,
 								  HttpResponse *response);

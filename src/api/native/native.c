@@ -50,6 +50,10 @@ static const HttpRoute routes[] = {
 	V1("POST", TABLE "/lock", native_lock_table, 201, WRITES, KIND_TABLE, "LOCK"),
 	V1("DELETE", TABLE "/lock", native_unlock_table, 204, WRITES, KIND_TABLE, "UNLOCK"),
 
+	V1("GET", DATABASE "/softDeletedTables", native_list_dropped, 200, ROUTE_EXECUTOR, KIND_TABLE),
+	V1("PUT", TABLE "/restore", native_restore_table, 204, WRITES, KIND_TABLE, "UNDROP"),
+	V1("DELETE", TABLE "/purge", native_purge_table, 204, WRITES, KIND_TABLE, "DISCARD"),
+
 	V0_V1("GET", TABLE ACL, native_get_acl, 200, READS, KIND_TABLE),
 	V0_V1("GET", TABLE ACL "/{principal}", native_get_acl, 200, READS, KIND_TABLE),
 	V0_V1("PATCH", TABLE ACL, native_patch_acl, 204, WRITES, KIND_TABLE, "GRANT"),

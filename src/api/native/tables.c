@@ -13,6 +13,7 @@
 #include "catalog/mirror.h"
 #include "catalog/read_bridge.h"
 #include "catalog/tables.h"
+#include "catalog/undrop.h"
 #include "server/reply_cache.h"
 
 /* Each is also a reserved property. */
@@ -124,7 +125,7 @@ native_put_snapshots(const HttpRequest *request, HttpResponse *response)
 void
 native_delete_table(const HttpRequest *request, HttpResponse *response)
 {
-	table_purge(attempt_on_table(request, "DELETE"), false);
+	table_drop(attempt_on_table(request, "DELETE"), false, true);
 }
 
 static const char *

@@ -10,6 +10,7 @@
 #include "base/errors.h"
 #include "catalog/audit.h"
 #include "catalog/tables.h"
+#include "catalog/undrop.h"
 
 static TableDefinition
 read_definition(const Json *body)
@@ -132,10 +133,7 @@ rest_drop_table(const HttpRequest *request, HttpResponse *response)
 {
 	Ident ident = rest_path_relation(request);
 
-	if (rest_query_flag(request, "purgeRequested"))
-		table_purge(ident, false);
-	else
-		relation_drop(KIND_TABLE, ident, false);
+	table_drop(ident, false, rest_query_flag(request, "purgeRequested"));
 }
 
 /* Reports are acknowledged and not kept. */

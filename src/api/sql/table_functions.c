@@ -7,6 +7,7 @@
 #include "api/sql/arguments.h"
 #include "base/errors.h"
 #include "catalog/tables.h"
+#include "catalog/undrop.h"
 #include "iceberg/syntax.h"
 
 PG_FUNCTION_INFO_V1(oh_create_table);
@@ -69,9 +70,7 @@ oh_drop_table(PG_FUNCTION_ARGS)
 	Ident ident = ident_arg(fcinfo, 0);
 	bool if_exists = bool_arg(fcinfo, 1);
 
-	if (bool_arg(fcinfo, 2))
-		PG_RETURN_BOOL(table_purge(ident, if_exists));
-	PG_RETURN_BOOL(relation_drop(KIND_TABLE, ident, if_exists));
+	PG_RETURN_BOOL(table_drop(ident, if_exists, bool_arg(fcinfo, 2)));
 }
 
 PG_FUNCTION_INFO_V1(oh_register_table);

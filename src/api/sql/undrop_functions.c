@@ -1,0 +1,59 @@
+/*
+ * undrop_functions.c
+ *		SQL functions for dropped tables.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/timestamp.h"
+
+#include "api/sql/arguments.h"
+#include "base/errors.h"
+#include "base/util.h"
+#include "catalog/purge.h"
+#include "catalog/undrop.h"
+
+static OptionalInt64
+dropped_at_arg(FunctionCallInfo fcinfo, int n)
+{
+	if (PG_ARGISNULL(n))
+		return (OptionalInt64){0};
+	if (TIMESTAMP_NOT_FINITE(PG_GETARG_TIMESTAMPTZ(n)))
+		refuse(OH_INVALID, "dropped_at must be finite");
+	return (OptionalInt64){true, timestamp_to_ms(PG_GETARG_TIMESTAMPTZ(n))};
+}
+
+PG_FUNCTION_INFO_V1(oh_undrop);
+Datum
+oh_undrop(PG_FUNCTION_ARGS)
+{
+	Ident ident = ident_arg(fcinfo, 0);
+	Ident new_ident = PG_ARGISNULL(2) ? ident : ident_arg(fcinfo, 2);
+
+	return pointer_datum(fcinfo, table_undrop(ident, dropped_at_arg(fcinfo, 1),
+											  PG_ARGISNULL(2) ? NULL : &new_ident));
+}
+
+PG_FUNCTION_INFO_V1(oh_purge_dropped);
+Datum
+oh_purge_dropped(PG_FUNCTION_ARGS)
+{
+	bool delete_files = !PG_ARGISNULL(2) && PG_GETARG_BOOL(2);
+
+	PG_RETURN_INT64(table_purge_dropped(ident_arg(fcinfo, 0), dropped_at_arg(fcinfo, 1),
+										PG_ARGISNULL(2) ? NULL : &delete_files));
+}
+
+PG_FUNCTION_INFO_V1(oh_process_dropped);
+Datum
+oh_process_dropped(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_INT64(purge_process());
+}
+
+PG_FUNCTION_INFO_V1(oh_nearest_container);
+Datum
+oh_nearest_container(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_INT64(dropped_nearest_container((QueryArg){INT8ARRAYOID, PG_GETARG_DATUM(0), false}));
+}

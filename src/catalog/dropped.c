@@ -1,0 +1,380 @@
+/*
+ * dropped.c
+ *		The registry of dropped tables.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "utils/snapmgr.h"
+
+#include "base/util.h"
+#include "catalog/dropped.h"
+#include "catalog/grants.h"
+#include "catalog/history_rows.h"
+#include "catalog/hook_call.h"
+#include "catalog/places.h"
+
+/* What a drop and an undrop both leave as it is, besides the id. */
+#define KEPT_COLUMNS                                                                               \
+	"created_at, updated_at, kind, is_replica, is_replicated, is_mirrored, warehouse, place, "     \
+	"creator, policies, column_defaults"
+#define MOVED_COLUMNS                                                                              \
+	"id, namespace_id, key, ident, version, metadata_location, previous_location, head, "          \
+	"history_digest, " KEPT_COLUMNS
+
+#define SELECT_DROPPED                                                                             \
+	"SELECT ancestors, dropped_at, expires_at, purge, " RELATION_COLUMNS                           \
+	" FROM openhouse.dropped_tables WHERE purged_at IS NULL "
+#define DROPPED_COLUMNS 4
+
+/* Takes PLACE_ARGS().  Unlike live tables, dropped ones may overlap each other. */
+#define OVERLAPPING(registry)                                                                      \
+	"SELECT * FROM openhouse." registry " WHERE place = ANY ($1) UNION ALL "                       \
+	"SELECT * FROM openhouse." registry " WHERE place > $2 AND place < $3"
+#define FROM_OVERLAPPING " FROM (" OVERLAPPING("dropped_tables") " OFFSET 0) d "
+#define PLACE_ARGS(place)                                                                          \
+	arg_texts(places_around(place)), arg_text(place), arg_text(place_end(place))
+
+/* For a statement that calls the dropped table d. */
+#define QUEUED_BY_PURGE_SQL                                                                        \
+	"SELECT location FROM openhouse.deletions WHERE location > d.place "                           \
+	"AND location < left(d.place, -1) || '0' AND queued_at <= d.purged_at ORDER BY location"
+
+/* The place itself, and each folder above it. */
+static List *
+places_around(const char *place)
+{
+	List *places = NIL;
+
+	for (const char *slash = strchr(place, '/'); slash != NULL; slash = strchr(slash + 1, '/'))
+		places = lappend(places, pnstrdup(place, slash + 1 - place));
+	return places;
+}
+
+static CatalogRelation *
+relation_at(const Row *row, int first_column)
+{
+	Row rest = {row->values + first_column, row->nulls + first_column};
+	CatalogRelation *relation = relation_from_row(&rest, NULL);
+
+	relation->warehouse = warehouse_get(relation->ident.warehouse);
+	return relation;
+}
+
+/* Under one snapshot, the latest, so that a table that is being dropped or changed is seen whole.
+ */
+static List *
+read_uses(Statement *select, QueryArgs args)
+{
+	List *uses = NIL;
+	List *rows;
+	ListCell *cell;
+
+	CommandCounterIncrement();
+	args.snapshot = RegisterSnapshot(GetLatestSnapshot());
+	rows = query_rows(select, args);
+	foreach (cell, rows)
+	{
+		TableUse *use = palloc0(sizeof(TableUse));
+
+		use->relation = relation_at(lfirst(cell), 0);
+		if (use->relation->kind == KIND_TABLE)
+			use->table = table_metadata_from_head(
+				use->relation->head, history_rows_read(use->relation->id, args.snapshot));
+		uses = lappend(uses, use);
+	}
+	UnregisterSnapshot(args.snapshot);
+	return uses;
+}
+
+List *
+dropped_tables_overlapping(const char *location)
+{
+	static Statement select = {"SELECT " RELATION_COLUMNS FROM_OVERLAPPING
+							   "WHERE purged_at IS NULL"};
+	const char *place = place_of(location);
+
+	return read_uses(&select, ARGS(PLACE_ARGS(place)));
+}
+
+#define SELECT_NEIGHBOURS(registry)                                                                \
+	"SELECT " RELATION_COLUMNS " FROM (" OVERLAPPING(                                              \
+		registry) " UNION ALL "                                                                    \
+				  "SELECT * FROM openhouse." registry " WHERE id = ANY (ARRAY("                    \
+				  "SELECT heir_id FROM openhouse.heirs WHERE dropped_id = $4)) OFFSET 0) n WHERE id <> $4"
+
+List *
+dropped_table_neighbours(const CatalogRelation *dropped)
+{
+	static Statement select = {SELECT_NEIGHBOURS("relations") " UNION ALL " SELECT_NEIGHBOURS(
+		"dropped_tables") " AND purged_at IS NULL"};
+
+	return read_uses(&select, ARGS(PLACE_ARGS(dropped->place), arg_int64(dropped->id)));
+}
+
+#define NEAREST_CONTAINER(ancestors)                                                               \
+	"coalesce((SELECT n.id FROM openhouse.namespaces n WHERE n.id = ANY (" ancestors ") "          \
+	"ORDER BY cardinality(n.ancestors) DESC LIMIT 1), " ancestors "[1])"
+
+int64
+dropped_nearest_container(QueryArg ancestors)
+{
+	static Statement select = {"SELECT " NEAREST_CONTAINER("$1")};
+
+	return row_int64(query_row(&select, ARGS(ancestors)), 0);
+}
+
+static void
+add_reservation(const Row *row, void *arg)
+{
+	List **tables = arg;
+	Securable *table = palloc(sizeof(Securable));
+
+	*table = (Securable){SECURABLE_TABLE, row_int64(row, 0), row_int64(row, 1), row_ident(row, 2)};
+	*tables = lappend(*tables, table);
+}
+
+List *
+dropped_reservations(const char *place, int64 except_for)
+{
+	static Statement select = {"SELECT id, " NEAREST_CONTAINER(
+		"d.ancestors") ", ident" FROM_OVERLAPPING
+					   "WHERE id <> $4 AND id <> ALL (ARRAY(SELECT dropped_id FROM openhouse.heirs WHERE heir_id = $4))"};
+	List *tables = NIL;
+
+	query_latest_visit(&select, ARGS(PLACE_ARGS(place), arg_int64(except_for)), add_reservation,
+					   &tables);
+	return tables;
+}
+
+List *
+dropped_unneeded_files(const CatalogRelation *relation, List *files)
+{
+	static Statement select = {"SELECT metadata_location" FROM_OVERLAPPING
+							   "WHERE purged_at IS NULL"};
+	List *rows = query_rows(&select, ARGS(PLACE_ARGS(relation->place)));
+	ListCell *row;
+	ListCell *file;
+
+	foreach (row, rows)
+	{
+		const char *needed = location_canonical(row_text(lfirst(row), 0));
+
+		foreach (file, files)
+			if (strcmp(location_canonical(lfirst(file)), needed) == 0)
+				files = foreach_delete_current(files, file);
+	}
+	return files;
+}
+
+void
+dropped_add_heir(const CatalogRelation *heir)
+{
+	static Statement insert = {
+		"INSERT INTO openhouse.heirs VALUES ($1, $2) ON CONFLICT DO NOTHING"};
+	List *tables = dropped_reservations(heir->new_place, heir->id);
+	ListCell *cell;
+
+	foreach (cell, tables)
+		query_run(&insert, ARGS(arg_int64(((Securable *) lfirst(cell))->id), arg_int64(heir->id)));
+}
+
+static void
+add_text(const Row *row, void *arg)
+{
+	List **texts = arg;
+
+	*texts = lappend(*texts, row_text(row, 0));
+}
+
+List *
+dropped_queued_files(const char *place, int64 limit)
+{
+	static Statement select = {"SELECT q.location" FROM_OVERLAPPING
+							   ", LATERAL (" QUEUED_BY_PURGE_SQL
+							   " LIMIT $4) q WHERE purged_at IS NOT NULL"};
+	List *files = NIL;
+
+	query_latest_visit(&select, ARGS(PLACE_ARGS(place), arg_int64(limit)), add_text, &files);
+	return files;
+}
+
+void
+dropped_release_heir(const CatalogRelation *heir)
+{
+	static Statement update = {
+		"WITH gone AS (DELETE FROM openhouse.heirs WHERE heir_id = $1 RETURNING dropped_id) "
+		"UPDATE openhouse.dropped_tables SET purge = false WHERE id = ANY (ARRAY(TABLE gone))"};
+
+	query_run(&update, ARGS(arg_int64(heir->id)));
+}
+
+static DroppedTable *
+dropped_from_row(const Row *row)
+{
+	DroppedTable *dropped = palloc(sizeof(DroppedTable));
+
+	dropped->relation = relation_at(row, DROPPED_COLUMNS);
+	dropped->securable = relation_securable(dropped->relation);
+	dropped->securable.parent_id =
+		dropped_nearest_container((QueryArg){INT8ARRAYOID, row->values[0], false});
+	dropped->dropped_ms = row_ms(row, 1);
+	dropped->expires_ms = row_ms(row, 2);
+	dropped->purge = row_bool(row, 3);
+	return dropped;
+}
+
+static List *
+read_keys(const Warehouse *warehouse, const char *first, const char *last)
+{
+	static Statement select = {SELECT_DROPPED "AND warehouse = $1 AND key BETWEEN $2 AND $3 "
+											  "ORDER BY key, dropped_at DESC"};
+	List *tables =
+		query_rows(&select, ARGS(arg_text(warehouse->name), arg_text(first), arg_text(last)));
+	ListCell *cell;
+
+	foreach (cell, tables)
+		lfirst(cell) = dropped_from_row(lfirst(cell));
+	return tables;
+}
+
+List *
+dropped_named(const Warehouse *warehouse, Ident ident)
+{
+	return read_keys(warehouse, ident_key(ident), ident_key(ident));
+}
+
+/* By name, not by id: a namespace may have been dropped and made again. */
+List *
+dropped_in_namespace(const Warehouse *warehouse, Ident namespace_ident)
+{
+	const char *key = ident_key(namespace_ident);
+	List *tables = read_keys(warehouse, key, psprintf("%s ", key));
+	ListCell *cell;
+
+	foreach (cell, tables)
+		if (strcmp(ident_key(ident_parent(((DroppedTable *) lfirst(cell))->relation->ident)),
+				   key) != 0)
+			tables = foreach_delete_current(tables, cell);
+	return tables;
+}
+
+DroppedTable *
+dropped_lock(int64 id)
+{
+	static Statement select = {SELECT_DROPPED "AND id = $1 FOR UPDATE"};
+	const Row *row = query_row(&select, ARGS(arg_int64(id)));
+
+	return row != NULL ? dropped_from_row(row) : NULL;
+}
+
+TableMetadata *
+dropped_metadata(const DroppedTable *dropped)
+{
+	return table_metadata_from_head(dropped->relation->head,
+									history_rows_read(dropped->relation->id, NULL));
+}
+
+/* Two drops of one name never get the same time, because that is what tells them apart. */
+void
+dropped_move_in(const CatalogRelation *relation, const AuditNote *note, int64 retention_ms,
+				bool purge)
+{
+	static Statement move = {
+		"WITH gone AS (DELETE FROM openhouse.relations WHERE id = $1 RETURNING *) "
+		"INSERT INTO openhouse.dropped_tables (" MOVED_COLUMNS ", ancestors, dropped_at, "
+		"dropped_by, expires_at, next_attempt_at, purge) SELECT " MOVED_COLUMNS ", "
+		"(SELECT n.ancestors || n.id FROM openhouse.namespaces n WHERE n.id = gone.namespace_id), "
+		"greatest($2, (SELECT max(d.dropped_at) + interval '1 ms' FROM openhouse.dropped_tables d "
+		"WHERE d.warehouse = gone.warehouse AND d.key = gone.key)), $3, $4, $4, $5 FROM gone"};
+	int64 now = now_ms();
+
+	audited_change(note, &move,
+				   ARGS(arg_int64(relation->id), arg_ms(now),
+						arg_text(GetUserNameFromId(GetUserId(), false)), arg_ms(now + retention_ms),
+						arg_bool(purge)));
+
+	/* Its grants no longer show their holders the namespace. */
+	grants_move((Securable){SECURABLE_TABLE, relation->id});
+}
+
+static void
+delete_row(int64 id)
+{
+	static Statement delete = {"WITH heirs AS (DELETE FROM openhouse.heirs WHERE dropped_id = $1) "
+							   "DELETE FROM openhouse.dropped_tables WHERE id = $1"};
+
+	query_run(&delete, ARGS(arg_int64(id)));
+}
+
+bool
+dropped_move_out(const CatalogRelation *relation, const AuditNote *note)
+{
+	static Statement move = {"INSERT INTO openhouse.relations (" MOVED_COLUMNS ") "
+							 "SELECT id, $2, $3, $4, $5, $6, $7, $8, $9, " KEPT_COLUMNS
+							 " FROM openhouse.dropped_tables WHERE id = $1 "
+							 "ON CONFLICT DO NOTHING RETURNING id"};
+
+	if (audited_change(note, &move,
+					   ARGS(arg_int64(relation->id), arg_int64(relation->namespace_id),
+							arg_text(ident_key(relation->ident)), arg_ident(relation->ident),
+							arg_int64(relation->version), arg_text(relation->metadata_location),
+							arg_text(relation->previous_location), arg_json(relation->head),
+							arg_int64((int64) relation->history_digest))) == NULL)
+		return false;
+	delete_row(relation->id);
+	grants_move(relation_securable(relation));
+	return true;
+}
+
+void
+dropped_forget(int64 id)
+{
+	delete_row(id);
+	history_rows_delete(id);
+	grants_forget(id);
+}
+
+static void
+forget_all(List *rows)
+{
+	ListCell *cell;
+
+	foreach (cell, rows)
+		dropped_forget(row_int64(lfirst(cell), 0));
+}
+
+void
+dropped_forget_purged(void)
+{
+	static Statement select = {
+		"SELECT id FROM openhouse.dropped_tables d WHERE purged_at > '-infinity' "
+		"AND (" QUEUED_BY_PURGE_SQL " LIMIT 1) IS NULL FOR UPDATE SKIP LOCKED"};
+
+	forget_all(query_rows(&select, NO_ARGS));
+}
+
+void
+dropped_forget_warehouse(const Warehouse *warehouse)
+{
+	static Statement select = {
+		"SELECT id FROM openhouse.dropped_tables WHERE warehouse = $1 FOR UPDATE"};
+
+	forget_all(query_rows(&select, ARGS(arg_text(warehouse->name))));
+}
+
+void
+dropped_announce(const DroppedTable *dropped, const char *operation)
+{
+	const CatalogRelation *relation = dropped->relation;
+	AuditSubject subject = {securable_type(SECURABLE_TABLE),
+							relation->id,
+							relation->ident,
+							{true, relation->version},
+							relation->metadata_location};
+
+	audit_event(operation, &subject);
+	hook_call_finish(hook_call_begin(NULL), relation, AUDIT_AS(operation));
+}

@@ -1,0 +1,79 @@
+/*
+ * dropped.h
+ *		The registry of dropped tables.  None of this checks a privilege; see undrop.h.
+ *
+ * A dropped table can be brought back until it expires.  Then it is forgotten, or else purged: its
+ * files are queued for deletion, and its row stays to reserve the place until they have gone.
+ */
+#ifndef OH_CATALOG_DROPPED_H
+#define OH_CATALOG_DROPPED_H
+
+#include "catalog/relations.h"
+#include "iceberg/table_metadata.h"
+
+typedef struct DroppedTable
+{
+	CatalogRelation *relation; /* as it was */
+	Securable securable;       /* in the nearest container that is left */
+	int64 dropped_ms;
+	int64 expires_ms;
+	bool purge;
+} DroppedTable;
+
+/* A live or dropped table, as far as it takes to tell which files it reaches. */
+typedef struct TableUse
+{
+	const CatalogRelation *relation;
+	const TableMetadata *table; /* NULL for a view */
+} TableUse;
+
+/* Of TableUse: the dropped tables whose places overlap the location, and whose files are in use. */
+extern List *dropped_tables_overlapping(const char *location);
+
+/* Of TableUse: everything else, live or dropped, that may use files in this one's place. */
+extern List *dropped_table_neighbours(const CatalogRelation *dropped);
+
+/* Of Securable: the dropped tables that reserve some of the place, but for that table or its heir.
+ */
+extern List *dropped_reservations(const char *place, int64 except_for);
+
+/* Those of the table's metadata files that no dropped table would come back to. */
+extern List *dropped_unneeded_files(const CatalogRelation *relation, List *files);
+
+/* Notes the table as heir to those that reserve its place. */
+extern void dropped_add_heir(const CatalogRelation *heir);
+
+/* The files, up to the limit for each, that purged tables overlapping the place have in the queue.
+ */
+extern List *dropped_queued_files(const char *place, int64 limit);
+
+/* Frees the places of purged tables whose files have gone. */
+extern void dropped_forget_purged(void);
+
+/* The heir is leaving the catalog with its files, so those that it inherited from must not purge.
+ */
+extern void dropped_release_heir(const CatalogRelation *heir);
+
+/* Of DroppedTable, not yet purged, by name and then the latest first. */
+extern List *dropped_named(const Warehouse *warehouse, Ident ident);
+extern List *dropped_in_namespace(const Warehouse *warehouse, Ident namespace_ident);
+
+/* Locks the row.  NULL if it has gone, or has been purged. */
+extern DroppedTable *dropped_lock(int64 id);
+
+extern TableMetadata *dropped_metadata(const DroppedTable *dropped);
+extern int64 dropped_nearest_container(QueryArg ancestors);
+
+/* Move the table's row, which must be locked, here and back.  False if the name is taken. */
+extern void dropped_move_in(const CatalogRelation *relation, const AuditNote *note,
+							int64 retention_ms, bool purge);
+extern bool dropped_move_out(const CatalogRelation *relation, const AuditNote *note);
+
+/* Remove the row, and all that refers to it. */
+extern void dropped_forget(int64 id);
+extern void dropped_forget_warehouse(const Warehouse *warehouse);
+
+/* Write the audit row, and call the hooks, for what happens to a table that is dropped already. */
+extern void dropped_announce(const DroppedTable *dropped, const char *operation);
+
+#endif

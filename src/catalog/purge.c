@@ -1,0 +1,264 @@
+/*
+ * purge.c
+ *		What becomes of a dropped table and its files when its time is up.
+ *
+ * A purge and a table that comes to its place both lock the place.  If the table is first, the
+ * purge spares its files.  If the purge is, the table takes them back out of the queue.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "tcop/utility.h"
+#include "utils/memutils.h"
+
+#include "base/errors.h"
+#include "base/subtransaction.h"
+#include "base/util.h"
+#include "catalog/deletions.h"
+#include "catalog/history_rows.h"
+#include "catalog/maintenance.h"
+#include "catalog/places.h"
+#include "catalog/purge.h"
+#include "catalog/reachable.h"
+#include "iceberg/properties.h"
+
+#define BATCH_FILES 1000
+
+/* The wait after a failure doubles from one second up to this. */
+#define MAX_BACK_OFF_SECONDS 3600
+
+/* Storage that takes this long to fail would take as long for each of the warehouse's tables. */
+#define SLOW_FAILURE_MS 500
+#define REST_PER_FAILED_MS 20
+
+/* Files on their way into the queue, or out of it. */
+typedef struct Batch
+{
+	const CatalogRelation *relation;
+	const TableMetadata *table;
+	bool takes_back;
+	MemoryContext context;
+	List *files;
+	int64 total;
+} Batch;
+
+static void
+flush(Batch *batch)
+{
+	MemoryContext previous = MemoryContextSwitchTo(batch->context);
+
+	if (batch->takes_back)
+		deletions_cancel(batch->files);
+	else
+		deletions_enqueue(batch->relation->warehouse, batch->relation->ident, batch->files);
+	batch->total += list_length(batch->files);
+	batch->files = NIL;
+	MemoryContextSwitchTo(previous);
+	MemoryContextReset(batch->context);
+}
+
+static void
+add_to_batch(const char *location, FileKind kind, void *argument)
+{
+	Batch *batch = argument;
+	MemoryContext previous;
+
+	if (!batch->takes_back && !starts_with(location, batch->relation->place))
+		return;
+	previous = MemoryContextSwitchTo(batch->context);
+	batch->files = lappend(batch->files, pstrdup(location));
+	MemoryContextSwitchTo(previous);
+	if (list_length(batch->files) >= BATCH_FILES)
+		flush(batch);
+}
+
+/* Deals with each file that the table reaches, and that is not in the set yet. */
+static void
+run_batches(Batch *batch, Reachable *set)
+{
+	batch->context =
+		AllocSetContextCreate(CurrentMemoryContext, "openhouse purge", ALLOCSET_DEFAULT_SIZES);
+	reachable_set_visitor(set, add_to_batch, batch);
+	reachable_add_table(set, batch->relation, batch->table);
+	flush(batch);
+	MemoryContextDelete(batch->context);
+}
+
+static Reachable *
+files_of_neighbours(const CatalogRelation *relation)
+{
+	Reachable *set = reachable_new();
+	List *neighbours = dropped_table_neighbours(relation);
+	ListCell *cell;
+
+	foreach (cell, neighbours)
+	{
+		const TableUse *use = lfirst(cell);
+
+		/* A view reaches its metadata file alone. */
+		reachable_add_table(set, use->relation,
+							use->table != NULL ? use->table
+											   : table_metadata_empty(DEFAULT_FORMAT_VERSION));
+	}
+	return set;
+}
+
+/* The row stays, without its metadata, for as long as the files do. */
+static int64
+queue_files(const CatalogRelation *relation, const TableMetadata *table)
+{
+	static Statement mark = {"UPDATE openhouse.dropped_tables SET purged_at = clock_timestamp(), "
+							 "next_attempt_at = NULL, head = '{}' WHERE id = $1"};
+	Batch batch = {relation, table};
+
+	place_lock(relation->place);
+	run_batches(&batch, files_of_neighbours(relation));
+	query_run(&mark, ARGS(arg_int64(relation->id)));
+	history_rows_delete(relation->id);
+	return batch.total;
+}
+
+int64
+purge_settle(const DroppedTable *dropped)
+{
+	const TableMetadata *table = dropped->purge ? dropped_metadata(dropped) : NULL;
+	bool deletes = table != NULL && property_bool(table->properties, "gc.enabled", true);
+	int64 queued = 0;
+
+	if (deletes)
+		queued = queue_files(dropped->relation, table);
+	else
+		dropped_release_heir(dropped->relation);
+	if (queued == 0)
+		dropped_forget(dropped->relation->id);
+	dropped_announce(dropped, deletes ? "PURGE" : "FORGET");
+	return queued;
+}
+
+void
+purge_make_due(const DroppedTable *dropped)
+{
+	static Statement update = {
+		"UPDATE openhouse.dropped_tables SET expires_at = $2, next_attempt_at = $2 WHERE id = $1"};
+
+	query_run(&update, ARGS(arg_int64(dropped->relation->id), arg_ms(now_ms())));
+	dropped_announce(dropped, "DISCARD");
+}
+
+/* A cancel must end the work, and a lost race must end the transaction. */
+static bool
+is_about_the_table(int sqlstate, void *argument)
+{
+	return ERRCODE_TO_CATEGORY(sqlstate) != ERRCODE_OPERATOR_INTERVENTION &&
+		   ERRCODE_TO_CATEGORY(sqlstate) != ERRCODE_TRANSACTION_ROLLBACK;
+}
+
+static void
+take_back_reached(void *batch)
+{
+	run_batches(batch, reachable_new());
+}
+
+/* If we cannot tell which files the table uses, it keeps all that are in its place or around it. */
+void
+purge_inherit(const CatalogRelation *relation, const TableMetadata *table)
+{
+	Batch batch = {relation, table, .takes_back = true};
+
+	dropped_add_heir(relation);
+	if (dropped_queued_files(relation->new_place, 1) != NIL &&
+		subtransaction_try(take_back_reached, is_about_the_table, &batch) != NULL)
+		deletions_cancel(dropped_queued_files(relation->new_place, PG_INT64_MAX));
+}
+
+static void
+put_off(int64 id, const ErrorData *error, int64 failing_ms)
+{
+	static Statement table = {
+		"UPDATE openhouse.dropped_tables SET failures = failures + 1, last_error = $2, "
+		"next_attempt_at = clock_timestamp() + make_interval(secs => least(2 ^ least(failures, 30), $3)) "
+		"WHERE id = $1"};
+	static Statement warehouse = {
+		"UPDATE openhouse.dropped_tables SET next_attempt_at = $2 WHERE id = ANY (ARRAY("
+		"SELECT id FROM openhouse.dropped_tables WHERE purge "
+		"AND expires_at <= clock_timestamp() AND next_attempt_at < $2 "
+		"AND warehouse = (SELECT warehouse FROM openhouse.dropped_tables WHERE id = $1) "
+		"FOR UPDATE SKIP LOCKED))"};
+
+	query_run(&table,
+			  ARGS(arg_int64(id), arg_text(error_text(error)), arg_int64(MAX_BACK_OFF_SECONDS)));
+	if (error->sqlerrcode == OH_STORAGE_FAILED && failing_ms >= SLOW_FAILURE_MS)
+		query_run(
+			&warehouse,
+			ARGS(arg_int64(id), arg_ms(now_ms() + Min(failing_ms * REST_PER_FAILED_MS,
+													  MAX_BACK_OFF_SECONDS * INT64CONST(1000)))));
+}
+
+static void
+settle_by_id(void *id)
+{
+	purge_settle(dropped_lock(*(int64 *) id));
+}
+
+/* False if none was due by then.  Counts a success in "settled". */
+static bool
+settle_next(int64 cutoff_ms, int64 *settled)
+{
+	static Statement claim = {"SELECT id FROM openhouse.dropped_tables "
+							  "WHERE next_attempt_at <= $1 "
+							  "ORDER BY next_attempt_at LIMIT 1 FOR UPDATE SKIP LOCKED"};
+	const Row *row = query_row(&claim, ARGS(arg_ms(cutoff_ms)));
+	int64 start = now_ms();
+	const ErrorData *error;
+	int64 id;
+
+	if (row == NULL)
+		return false;
+	id = row_int64(row, 0);
+	error = subtransaction_try(settle_by_id, is_about_the_table, &id);
+	if (error != NULL)
+		put_off(id, error, now_ms() - start);
+	else
+		(*settled)++;
+	return true;
+}
+
+bool
+purge_settle_one(void)
+{
+	int64 settled = 0;
+
+	if (settle_next(now_ms(), &settled))
+		return true;
+	dropped_forget_purged();
+	return false;
+}
+
+int64
+purge_process(void)
+{
+	MemoryContext per_table =
+		AllocSetContextCreate(CurrentMemoryContext, "openhouse dropped", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext previous;
+	int64 cutoff_ms = now_ms();
+	int64 settled = 0;
+
+	require_administrator();
+	PreventCommandIfReadOnly("oh_process_dropped()");
+	if (!maintenance_may_run())
+	{
+		ereport(NOTICE, errmsg("nothing is purged while the state of maintenance is \"%s\"",
+							   maintenance_state()));
+		return 0;
+	}
+	dropped_forget_purged();
+	previous = MemoryContextSwitchTo(per_table);
+	while (settle_next(cutoff_ms, &settled))
+	{
+		CHECK_FOR_INTERRUPTS();
+		MemoryContextReset(per_table);
+	}
+	MemoryContextSwitchTo(previous);
+	MemoryContextDelete(per_table);
+	return settled;
+}
