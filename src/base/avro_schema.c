@@ -76,8 +76,7 @@ new_type(AvroKind kind, int member_room)
 	AvroType *type = palloc(sizeof(AvroType));
 
 	*type = (AvroType){.kind = kind, .width = -1, .height = 1};
-	if (member_room > 0)
-		type->members = palloc(member_room * sizeof(AvroMember));
+	type->members = palloc(member_room * sizeof(AvroMember));
 	return type;
 }
 
