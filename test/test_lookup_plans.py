@@ -6,7 +6,15 @@ import pytest
 
 from cluster import STAGE
 
-GROWING = {"audit", "deletions", "grants", "history", "idempotency_keys", "namespaces", "relations"} | {"dropped_tables", "heirs"}
+GROWING = {
+    "audit",
+    "deletions",
+    "grants",
+    "history",
+    "idempotency_keys",
+    "namespaces",
+    "relations",
+} | {"dropped_tables", "heirs"}
 
 # The parameters whose types PostgreSQL cannot tell by itself.
 TYPE_HINTS = {"$1 IS NULL OR": (1, "oid[]"), "|| $1": (1, "bigint"), "$3 + ": (3, "timestamptz")}
