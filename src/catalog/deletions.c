@@ -101,7 +101,8 @@ deletions_enqueue(const Warehouse *warehouse, Ident owner, const List *files)
 }
 
 void
-deletions_enqueue_later(const Warehouse *warehouse, Ident owner, const List *files, int grace_seconds)
+deletions_enqueue_later(const Warehouse *warehouse, Ident owner, const List *files,
+						int grace_seconds)
 {
 	static Statement insert = {
 		"INSERT INTO openhouse.deletions (warehouse, ident, location, waits_from) "
@@ -131,6 +132,15 @@ deletions_under(const char *place)
 
 	query_visit(&under, ARGS(arg_text(place)), add_location, locations);
 	return locations;
+}
+
+bool
+deletions_any_under(const char *place)
+{
+	static Statement any = {"SELECT FROM openhouse.deletions WHERE " UNDER_PLACE
+							" ORDER BY location LIMIT 1"};
+
+	return query_latest_row(&any, ARGS(arg_text(place))) != NULL;
 }
 
 void

@@ -21,6 +21,7 @@ extern void deletions_enqueue_later(const Warehouse *warehouse, Ident owner, con
 
 /* The queued files in a place; see places.h. */
 extern StrSet *deletions_under(const char *place);
+extern bool deletions_any_under(const char *place);
 
 /*
  * Take files back.  This waits for a drain that holds one, which may have deleted it by then: look

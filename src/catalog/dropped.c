@@ -15,6 +15,7 @@
 #include "catalog/history_rows.h"
 #include "catalog/hook_call.h"
 #include "catalog/places.h"
+#include "catalog/schedule.h"
 
 /* What a drop and an undrop both leave as it is, besides the id. */
 #define KEPT_COLUMNS                                                                               \
@@ -326,6 +327,7 @@ dropped_move_out(const CatalogRelation *relation, const AuditNote *note)
 		return false;
 	delete_row(relation->id);
 	grants_move(relation_securable(relation));
+	schedule_note(relation);
 	return true;
 }
 

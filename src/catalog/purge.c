@@ -166,7 +166,8 @@ purge_inherit(const CatalogRelation *relation, const TableMetadata *table)
 	Batch batch = {relation, table, .takes_back = true};
 
 	dropped_add_heir(relation);
-	if (dropped_queued_files(relation->new_place, 1) != NIL &&
+	if ((deletions_any_under(relation->new_place) ||
+		 dropped_queued_files(relation->new_place, 1) != NIL) &&
 		subtransaction_try(take_back_reached, is_about_the_table, &batch) != NULL)
 		deletions_cancel(dropped_queued_files(relation->new_place, PG_INT64_MAX));
 }

@@ -106,7 +106,8 @@ add_manifest(Reachable *set, const CatalogRelation *relation, const ManifestFile
 	ManifestReader *reader;
 	const ManifestEntry *entry;
 
-	if ((set->base != NULL && strset_contains(set->base->manifests_read, manifest->manifest_path)) ||
+	if ((set->base != NULL &&
+		 strset_contains(set->base->manifests_read, manifest->manifest_path)) ||
 		!strset_add(set->manifests_read, manifest->manifest_path))
 		return;
 	reader = snapshot_open_manifest(relation, manifest, &(ManifestProjection){0});

@@ -12,7 +12,8 @@ extern int expiry_interval;
 extern int orphan_interval;
 extern int scheduled_deletion_delay;
 
-/* To be told of each new state of a relation's row.  Runs no SQL unless the table asks for a job. */
+/* To be told of each new state of a relation's row.  Runs no SQL unless the table asks for a job.
+ */
 extern void schedule_note(const CatalogRelation *relation);
 
 /*

@@ -15,6 +15,7 @@
 #include "base/errors.h"
 #include "base/util.h"
 #include "catalog/deletions.h"
+#include "catalog/dropped.h"
 #include "catalog/history_rows.h"
 #include "catalog/maintenance.h"
 #include "catalog/relation_access.h"
@@ -161,7 +162,16 @@ sweep_lock(Sweep *sweep)
 void
 sweep_keep_reachable(Sweep *sweep)
 {
+	List *dropped = dropped_tables_overlapping(sweep->edit.table->location);
+	ListCell *cell;
+
 	reachable_add_table(sweep->in_use, sweep->edit.relation, sweep->edit.table);
+	foreach (cell, dropped)
+	{
+		const TableUse *use = lfirst(cell);
+
+		reachable_add_table(sweep->in_use, use->relation, use->table);
+	}
 }
 
 static bool
@@ -171,9 +181,10 @@ next_candidate(Sweep *sweep, TupleTableSlot *slot, Candidate *candidate)
 	if (!tuplestore_gettupleslot(sweep->candidates, true, false, slot))
 		return false;
 	slot_getallattrs(slot);
-	*candidate = (Candidate){{TextDatumGetCString(slot->tts_values[0]),
-							  DatumGetInt64(slot->tts_values[1]), DatumGetInt64(slot->tts_values[2])},
-							 (FileKind) DatumGetInt32(slot->tts_values[3])};
+	*candidate =
+		(Candidate){{TextDatumGetCString(slot->tts_values[0]), DatumGetInt64(slot->tts_values[1]),
+					 DatumGetInt64(slot->tts_values[2])},
+					(FileKind) DatumGetInt32(slot->tts_values[3])};
 	return true;
 }
 

@@ -179,8 +179,8 @@ retention_apply(const Retention *retention, const TableMetadata *table)
 
 		if (!member->retained &&
 			(member->on_branch || entry->timestamp_ms < retention->older_than_ms))
-			expired.snapshots = lappend(expired.snapshots,
-										memcpy(palloc(sizeof(*entry)), entry, sizeof(*entry)));
+			expired.snapshots =
+				lappend(expired.snapshots, memcpy(palloc(sizeof(*entry)), entry, sizeof(*entry)));
 	}
 	return expired;
 }
