@@ -9,6 +9,7 @@
 #include "base/errors.h"
 #include "base/json_write.h"
 #include "base/util.h"
+#include "catalog/scans.h"
 #include "catalog/warehouse_options.h"
 #include "storage/s3_config.h"
 
@@ -17,6 +18,7 @@ typedef enum OptionKind
 	OPTION_TEXT,
 	OPTION_SECRET,
 	OPTION_SWITCH,
+	OPTION_PLANNER,
 	OPTION_LOCATIONS
 } OptionKind;
 
@@ -27,6 +29,7 @@ static const struct
 } known_options[] = {
 	{"allowed-locations", OPTION_LOCATIONS},
 	{"check-file-on-load", OPTION_SWITCH},
+	{SCAN_PLANNING_MODE, OPTION_PLANNER},
 	{S3_ENDPOINT, OPTION_TEXT},
 	{S3_REGION, OPTION_TEXT},
 	{S3_PATH_STYLE_ACCESS, OPTION_SWITCH},
@@ -61,6 +64,16 @@ read_switch(const JsonMember *option)
 	return value;
 }
 
+static const char *
+read_planner(const JsonMember *option)
+{
+	const char *value = json_as_string(option->value, option->key);
+
+	if (strcmp(value, "client") != 0 && strcmp(value, "server") != 0)
+		refuse(OH_INVALID, "warehouse option \"%s\" must be client or server", option->key);
+	return value;
+}
+
 static List *
 read_locations(const JsonMember *option)
 {
@@ -91,6 +104,8 @@ warehouse_apply_options(Warehouse *warehouse, const char *root, const Json *opti
 			refuse(OH_INVALID, "option \"%s\" does not apply to a local warehouse", option->key);
 		if (kind == OPTION_LOCATIONS)
 			roots = list_concat(roots, read_locations(option));
+		else if (kind == OPTION_PLANNER)
+			strmap_set(strings, option->key, read_planner(option));
 		else if (kind == OPTION_SWITCH)
 			strmap_set(strings, option->key, read_switch(option) ? "true" : "false");
 		else

@@ -68,6 +68,10 @@ ROUTES = {
     f"DELETE {T}": Entry(OWNER),
     f"GET {T}/credentials": Entry(READER),
     f"POST {T}/sign": Entry(READER, {}, status=400),  # the warehouse is not on S3
+    f"POST {T}/plan": Entry(READER, {}),
+    f"GET {T}/plan/{{plan-id}}": Entry(READER, status=404),
+    f"DELETE {T}/plan/{{plan-id}}": Entry(READER, status=404),
+    f"POST {T}/tasks": Entry(READER, {"plan-task": "none"}, status=404),
     f"POST {T}/metrics": Entry(READER, {"report-type": "scan-report"}),
     f"POST {T}/unregister": Entry(OWNER),
     f"POST {N}/register": Entry(OWNER, register("$table_file")),

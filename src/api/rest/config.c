@@ -9,6 +9,7 @@
 #include "api/rest/rest.h"
 #include "base/json_write.h"
 #include "catalog/idempotency.h"
+#include "catalog/scans.h"
 #include "catalog/warehouses.h"
 
 static void
@@ -38,6 +39,8 @@ rest_get_config(const HttpRequest *request, HttpResponse *response)
 
 	json_begin_object(out, NULL);
 	json_begin_object(out, "defaults");
+	json_put_opt_string(out, SCAN_PLANNING_MODE,
+ strmap_get(warehouse->storage.options, SCAN_PLANNING_MODE));
 	json_end_object(out);
 	json_begin_object(out, "overrides");
 	json_put_string(out, "prefix", rest_path_segment(warehouse->name));

@@ -12,6 +12,7 @@
 #include "base/json_write.h"
 #include "base/subtransaction.h"
 #include "base/util.h"
+#include "catalog/scans.h"
 
 typedef struct Staging
 {
@@ -94,8 +95,8 @@ add_keys(Delegation *delegation, const KeyScope *scope)
 	delegation->keys = vending_try(scope, http_require_executor);
 }
 
-Delegation
-delegation_of_table(const HttpRequest *request, const CatalogRelation *table)
+static Delegation
+storage_delegation(const HttpRequest *request, const CatalogRelation *table)
 {
 	Delegation delegation;
 
@@ -104,6 +105,20 @@ delegation_of_table(const HttpRequest *request, const CatalogRelation *table)
 	delegation = without_keys(request, table->warehouse, table->ident, NULL);
 	if (wants_keys(request) && vending_is_enabled(table->warehouse))
 		add_keys(&delegation, key_scope_of(table));
+	return delegation;
+}
+
+Delegation
+delegation_of_table(const HttpRequest *request, const CatalogRelation *table)
+{
+	Delegation delegation = storage_delegation(request, table);
+	const char *mode = scan_planning_mode(table);
+
+	if (mode != NULL)
+	{
+		delegation.config = strmap_copy(delegation.config);
+		strmap_set(delegation.config, SCAN_PLANNING_MODE, mode);
+	}
 	return delegation;
 }
 
@@ -174,8 +189,8 @@ config_with_keys(const Delegation *delegation)
 	return config;
 }
 
-static void
-put_credentials(HttpResponse *response, const Delegation *delegation)
+void
+delegation_write_credentials(HttpResponse *response, const Delegation *delegation)
 {
 	StringInfo out = &response->body;
 
@@ -206,7 +221,7 @@ delegation_write(HttpResponse *response, const Delegation *delegation, const Str
 	strmap_set_all(config, more_config);
 	strmap_write(&response->body, "config", config);
 	if (delegation->keys != NULL)
-		put_credentials(response, delegation);
+		delegation_write_credentials(response, delegation);
 }
 
 void
@@ -220,6 +235,6 @@ rest_load_credentials(const HttpRequest *request, HttpResponse *response)
 		delegation = (Delegation){storage_settings(scope->warehouse), prefix_of(scope),
 								  vending_get(scope, http_require_executor)};
 	json_begin_object(&response->body, NULL);
-	put_credentials(response, &delegation);
+	delegation_write_credentials(response, &delegation);
 	json_end_object(&response->body);
 }

@@ -29,5 +29,6 @@ extern char *delegation_fingerprint(const Delegation *delegation);
 /* Writes "config", which also gets the given entries, and "storage-credentials". */
 extern void delegation_write(HttpResponse *response, const Delegation *delegation,
 							 const StrMap *more_config);
+extern void delegation_write_credentials(HttpResponse *response, const Delegation *delegation);
 
 #endif

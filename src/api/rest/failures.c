@@ -46,6 +46,8 @@ static const FailureRule rules[] = {
 	{OH_NO_NAMESPACE, ANY_ROUTE, 404, "NoSuchNamespaceException"},
 	{OH_NO_RELATION, KIND_VIEW, 404, "NoSuchViewException"},
 	{OH_NO_RELATION, ANY_ROUTE, 404, "NoSuchTableException"},
+	{OH_NO_PLAN, ANY_ROUTE, 404, "NoSuchPlanIdException"},
+	{OH_NO_PLAN_TASK, ANY_ROUTE, 404, "NoSuchPlanTaskException"},
 	{OH_UNSUPPORTED, ANY_ROUTE, 406, "UnsupportedOperationException"},
 
 	{OH_CONFLICT, ANY_ROUTE, 409, "CommitFailedException"},

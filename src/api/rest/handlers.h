@@ -38,6 +38,12 @@ extern void rest_report_metrics(const HttpRequest *request, HttpResponse *respon
 /* delegation.c */
 extern void rest_load_credentials(const HttpRequest *request, HttpResponse *response);
 
+/* scans.c */
+extern void rest_plan_scan(const HttpRequest *request, HttpResponse *response);
+extern void rest_fetch_plan(const HttpRequest *request, HttpResponse *response);
+extern void rest_cancel_plan(const HttpRequest *request, HttpResponse *response);
+extern void rest_fetch_tasks(const HttpRequest *request, HttpResponse *response);
+
 /* views.c */
 extern void rest_create_view(const HttpRequest *request, HttpResponse *response);
 extern void rest_load_view(const HttpRequest *request, HttpResponse *response);

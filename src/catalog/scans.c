@@ -1,0 +1,115 @@
+/*
+ * scans.c
+ *		Planning scans.
+ */
+#include "postgres.h"
+
+#include "utils/snapmgr.h"
+
+#include "base/errors.h"
+#include "base/json_write.h"
+#include "catalog/history_rows.h"
+#include "catalog/relation_access.h"
+#include "catalog/scan_page.h"
+#include "catalog/scans.h"
+
+/* Clients put a plan's id into URLs, so a longer scan is left out of it. */
+#define PLAN_ID_MAX_SCAN_BYTES 900
+
+static ScanPlan
+load_table(Ident ident)
+{
+	Snapshot snapshot = query_snapshot();
+	const CatalogRelation *relation = relation_read(KIND_TABLE, ident, snapshot);
+	TableHistory history = history_rows_read(relation->id, snapshot);
+
+	UnregisterSnapshot(snapshot);
+	return (ScanPlan){relation, table_metadata_from_head(relation->head, history)};
+}
+
+ScanPlan
+scan_plan(Ident ident, const Json *request)
+{
+	ScanPlan plan = load_table(ident);
+
+	plan.scan = scan_bind(plan.table, request, false);
+	return plan;
+}
+
+static ScanToken
+read_token(const CatalogRelation *table, const char *text, int sqlstate)
+{
+	ScanToken token;
+
+	if (!scan_token_read(table->id, text, &token))
+		refuse(sqlstate, "table %s has no %s \"%s\"", ident_dotted(table->ident),
+			   sqlstate == OH_NO_PLAN ? "plan" : "plan task", excerpt(text));
+	return token;
+}
+
+static ScanPlan
+resume(Ident ident, const char *text, int sqlstate)
+{
+	ScanPlan plan = load_table(ident);
+	ScanToken token = read_token(plan.relation, text, sqlstate);
+
+	if (token.scan == NULL)
+		refuse(sqlstate, "the result of so long a request is given only once; plan the scan again");
+	plan.scan = scan_bind(plan.table, token.scan, true);
+	plan.position = token.position;
+	return plan;
+}
+
+ScanPlan
+scan_plan_of_id(Ident ident, const char *plan_id)
+{
+	return resume(ident, plan_id, OH_NO_PLAN);
+}
+
+ScanPlan
+scan_plan_of_task(Ident ident, const char *plan_task)
+{
+	return resume(ident, plan_task, OH_NO_PLAN_TASK);
+}
+
+char *
+scan_plan_id(const ScanPlan *plan)
+{
+	const char *pinned = plan->scan.pinned;
+
+	return scan_token_text(plan->relation->id,
+						   strlen(pinned) <= PLAN_ID_MAX_SCAN_BYTES ? pinned : NULL,
+						   (ScanPosition){0});
+}
+
+void
+scan_plan_write_page(StringInfo out, const ScanPlan *plan)
+{
+	ScanPosition next = plan->position;
+
+	if (scan_page_write(out, plan->relation, plan->table, &plan->scan, &next))
+		json_put_strings(out, "plan-tasks",
+						 list_make1(scan_token_text(plan->relation->id, plan->scan.pinned, next)));
+}
+
+void
+scan_plan_cancel(Ident ident, const char *plan_id)
+{
+	read_token(relation_read(KIND_TABLE, ident, NULL), plan_id, OH_NO_PLAN);
+}
+
+/* Every load asks, so the head is parsed only if the name is in it.  Clients fail on other modes. */
+const char *
+scan_planning_mode(const CatalogRelation *table)
+{
+	const Json *head;
+	const char *mode;
+
+	if (table->kind != KIND_TABLE || strstr(table->head, "\"" SCAN_PLANNING_MODE "\"") == NULL)
+		return NULL;
+	head = json_parse_string(table->head, "table metadata");
+	mode = json_opt_string(json_opt_object(head, "properties"), SCAN_PLANNING_MODE);
+	if (mode != NULL && pg_strcasecmp(mode, "server") == 0)
+		return "server";
+	return mode != NULL && pg_strcasecmp(mode, "client") == 0 ? "client" : NULL;
+}
