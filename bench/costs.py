@@ -13,6 +13,7 @@ from functools import partial
 from catalog import SCHEMA, Catalog, Table
 from cluster import execute, program
 from generator import SNAPSHOT_IDS, Result, Target, generate
+from planning import planning
 from report import Cost
 from rounds import Rounds
 from servers import ROLE, Ours, start_ours
@@ -179,4 +180,5 @@ COSTS: dict[str, Callable[[Ours, Rounds], Iterator[Cost]]] = {
     "warehouses": many_warehouses,
     "minio": on_minio,
     "pgbench": through_sql,
+    "plan": planning,
 }

@@ -60,7 +60,7 @@ class Stage:
         scene = self.scene
         names = {"prefix": WAREHOUSE, "warehouse": WAREHOUSE, "principal": "other"}
         names |= {"namespace": entry.namespace, "databaseId": entry.namespace}
-        names |= {"table": "t", "tableId": "t", "view": "v", "viewId": "v"}
+        names |= {"table": "t", "tableId": "t", "view": "v", "viewId": "v", "plan-id": "none"}
         target = scene.fill(path.format(**names) + (entry.query and f"?{entry.query}"))
         body = entry.send(scene) if callable(entry.send) else entry.send
         is_form = isinstance(body, str)
