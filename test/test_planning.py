@@ -37,7 +37,9 @@ class Scanned:
 def create(db, rest, catalog, namespace):
     def make(columns="id long", partition_by=None, name="t"):
         ident = f"{namespace}.{name}"
-        db.execute("SELECT oh_create_table(%s, %s, partition_by => %s)", [ident, columns, partition_by])
+        db.execute(
+            "SELECT oh_create_table(%s, %s, partition_by => %s)", [ident, columns, partition_by]
+        )
         return Scanned(rest, catalog.load_table(ident))
 
     return make
@@ -112,7 +114,10 @@ def test_pruned_manifest_is_not_opened(create):
     assert scanned.names(where("at", "lt", "1970-01-03T00:00:00+00:00")) == "a"
     call = {"type": "apply", "function": "day", "arguments": [{"type": "reference", "name": "at"}]}
     assert scanned.names({"type": "eq", "left": call, "right": "1970-01-02"}) == "a"
-    assert scanned.names(where({"type": "transform", "transform": "day", "term": "at"}, "lt", 2)) == "a"
+    assert (
+        scanned.names(where({"type": "transform", "transform": "day", "term": "at"}, "lt", 2))
+        == "a"
+    )
     refused(scanned.plan({}), 404, "NotFoundException")
 
 
@@ -210,7 +215,10 @@ def test_warehouse_option_makes_pyiceberg_plan_on_the_server(server, db, s3_ware
 
     remote.create_namespace("n")
     columns = "id long, at timestamptz, price decimal(9, 2)"
-    db.execute("SELECT oh_create_table(%s, %s, partition_by => 'day(at)')", [f"/wh/{bucket.name}/n.t", columns])
+    db.execute(
+        "SELECT oh_create_table(%s, %s, partition_by => 'day(at)')",
+        [f"/wh/{bucket.name}/n.t", columns],
+    )
     start = datetime.datetime(1969, 12, 29, tzinfo=datetime.UTC)
     rows = [
         {"id": i, "at": start + datetime.timedelta(hours=12 * i), "price": Decimal(i) / 4}

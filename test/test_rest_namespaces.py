@@ -45,7 +45,9 @@ def test_every_endpoint_is_served_and_checks_its_warehouse(rest):
     }
     for endpoint in rest.get("/config").expect()["endpoints"]:
         method, template = endpoint.split(" /v1")
-        path = template.format(prefix="nowhere", namespace="n", table="t", view="v", **{"plan-id": "p"})
+        path = template.format(
+            prefix="nowhere", namespace="n", table="t", view="v", **{"plan-id": "p"}
+        )
         sent = {} if path.endswith("/properties") else body
         response = rest.request(method, path, sent if method == "POST" else None)
         if method == "HEAD":

@@ -98,7 +98,8 @@ scan_plan_cancel(Ident ident, const char *plan_id)
 	read_token(relation_read(KIND_TABLE, ident, NULL), plan_id, OH_NO_PLAN);
 }
 
-/* Every load asks, so the head is parsed only if the name is in it.  Clients fail on other modes. */
+/* Every load asks, so the head is parsed only if the name is in it.  Clients fail on other modes.
+ */
 const char *
 scan_planning_mode(const CatalogRelation *table)
 {

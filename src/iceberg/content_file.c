@@ -74,9 +74,9 @@ static void
 put_bytes(StringInfo out, const char *key, Bytes bytes)
 {
 	if (bytes.data != NULL)
-		value_write(out, key,
-					&(IcebergValue){type_from_name("binary"), .bytes = bytes.data,
-									.length = bytes.length});
+		value_write(
+			out, key,
+			&(IcebergValue){type_from_name("binary"), .bytes = bytes.data, .length = bytes.length});
 }
 
 static void

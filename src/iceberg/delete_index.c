@@ -23,9 +23,9 @@ typedef struct DeleteScope
 struct DeleteIndex
 {
 	MemoryContext context;
-	StrMap *vectors;             /* these two by the data file's path */
+	StrMap *vectors; /* these two by the data file's path */
 	StrMap *positions_by_path;
-	StrMap *positions;           /* these two by partition_key() */
+	StrMap *positions; /* these two by partition_key() */
 	StrMap *equalities;
 };
 
@@ -34,8 +34,8 @@ delete_index_new(void)
 {
 	DeleteIndex *index = palloc(sizeof(DeleteIndex));
 
-	*index = (DeleteIndex){CurrentMemoryContext, strmap_new(), strmap_new(), strmap_new(),
-						   strmap_new()};
+	*index =
+		(DeleteIndex){CurrentMemoryContext, strmap_new(), strmap_new(), strmap_new(), strmap_new()};
 	return index;
 }
 

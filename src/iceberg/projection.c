@@ -64,7 +64,8 @@ project_limit(Filter *predicate, Transform transform)
 
 	predicate->op = is_upper ? FILTER_LT_EQ : FILTER_GT_EQ;
 	predicate->values = palloc(sizeof(IcebergValue));
-	if (transform.kind == TRANSFORM_BUCKET || !transform_value(transform, &limit, predicate->values))
+	if (transform.kind == TRANSFORM_BUCKET ||
+		!transform_value(transform, &limit, predicate->values))
 		return false;
 	if (is_upper && may_be_misplaced(transform, predicate->values))
 		predicate->values->integer++;

@@ -27,7 +27,7 @@ TIME_TYPES = {"day": "DATE", "ts": "TIMESTAMP", "ntz": "TIMESTAMP_NTZ"}
 def literal(rng, column):
     """A value that occurs, or its neighbour, as JSON and as SQL."""
     values = [row["pos"] and row["pos"]["x"] if column == "pos.x" else row[column] for row in ROWS]
-    value = rng.choice([value for value in values if value is not None and value == value])  # noqa: PLR0124
+    value = rng.choice([value for value in values if value is not None and value == value])
     step = rng.choice([0, 0, 0, -1, 1])
     if column in TIME_TYPES:
         value += datetime.timedelta(**{"days" if column == "day" else "microseconds": step})
@@ -101,7 +101,10 @@ def test_seeded_filters(spark, lake, rest, name):
     path = f"/{table.warehouse}/namespaces/{tables.NAMESPACE}/tables/{name}"
     filters = [expression(rng) for _ in range(FILTERS_EACH)]
     client, server = (JavaPlanner(spark, each) for each in names)
-    assert ["RESTTableScan" in each.scan.getClass().getName() for each in (client, server)] == [0, 1]
+    assert ["RESTTableScan" in each.scan.getClass().getName() for each in (client, server)] == [
+        0,
+        1,
+    ]
 
     tests = ", ".join(f"({sql}) IS TRUE" for _, sql in filters)
     rows, server_rows = (run(spark, f"SELECT id, _file, {tests} FROM {each}") for each in names)

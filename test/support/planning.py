@@ -15,7 +15,7 @@ def pages(rest, path, request):
     replies = [rest.post(f"{path}/plan", request).expect(200)]
     for reply in replies:
         for task in reply.get("plan-tasks", []):
-            replies.append(rest.post(f"{path}/tasks", {"plan-task": task}).expect(200))  # noqa: B909
+            replies.append(rest.post(f"{path}/tasks", {"plan-task": task}).expect(200))
     return replies
 
 

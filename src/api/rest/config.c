@@ -40,7 +40,7 @@ rest_get_config(const HttpRequest *request, HttpResponse *response)
 	json_begin_object(out, NULL);
 	json_begin_object(out, "defaults");
 	json_put_opt_string(out, SCAN_PLANNING_MODE,
- strmap_get(warehouse->storage.options, SCAN_PLANNING_MODE));
+						strmap_get(warehouse->storage.options, SCAN_PLANNING_MODE));
 	json_end_object(out);
 	json_begin_object(out, "overrides");
 	json_put_string(out, "prefix", rest_path_segment(warehouse->name));
