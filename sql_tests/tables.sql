@@ -60,6 +60,7 @@ SELECT oh_drop_table('archive.orders_2023');
 SELECT oh_drop_table('archive.orders_2023');
 SELECT oh_drop_table('archive.orders_2023', if_exists => true);
 SELECT (pg_stat_file(substr(:'file', 8))).size > 0 AS file_stays;
+SELECT oh_purge_dropped('archive.orders_2023') AS queued;
 SELECT count(*) AS history_rows FROM openhouse.history;
 
 -- Whatever the name, the folder has safe characters and is in the warehouse.
