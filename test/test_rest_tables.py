@@ -275,7 +275,7 @@ def test_purge_spares_the_table_that_shared_the_name(
 ):
     tables.rename("t", "old").expect(204)
     first = {"old": created, "t": tables.create("t").expect()}
-    last = {name: tables.commit(name, set_properties(a="b")).expect() for name in first}
+    last = {name: tables.commit(name, [set_properties(a="b")]).expect() for name in first}
     tables.drop(purged, f"?purgeRequested={value}").expect(204)
     db.execute("SELECT oh_purge_dropped(%s)", [f"{namespace}.{purged}"])
     drain_deletions(db)

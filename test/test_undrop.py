@@ -9,7 +9,7 @@ import pyarrow
 import pytest
 from psycopg import errors
 
-from support.rest import drain_deletions
+from support.rest import SCHEMA, drain_deletions, set_properties
 from support.server import wait_for
 
 ROWS = pyarrow.table({"id": [1, 2, 3]})
@@ -158,6 +158,15 @@ def test_only_the_owner_may_reuse_the_place(db, creator, name):
     owner.execute("SELECT oh_unregister_table(%s), oh_undrop(%s)", [name + "2", name])
 
 
+def test_nobody_else_may_stage_there(server, db, rest, creator, namespace, name, table):
+    other = rest.with_token(server.create_token(value(creator(), "SELECT current_user")))
+    drop(db, name)
+    body = {"name": "t", "schema": SCHEMA, "stage-create": True, "location": table.location()}
+    path = f"/namespaces/{namespace}/tables"
+    assert "a dropped table" in other.post(path, body).expect(403)["error"]["message"]
+    rest.post(path, body).expect(200)
+
+
 def test_the_place_is_reserved_until_the_files_have_gone(db, creator, paused, name, table):
     other = creator()
     create = "SELECT oh_create_table(%s, 'id long', location => %s)"
@@ -227,6 +236,25 @@ def test_a_purge_spares_what_a_table_registered_again_uses(db, catalog, paused, 
     if heir == "dropped":
         purge_now(db, name + "2")
         assert files_of(table) == set()
+
+
+def test_its_files_count_as_in_use(db, catalog, name, table):
+    table.overwrite(ROWS)
+    files = files_of(table)
+    drop(db, name, purge=False)
+    register(db, name + "2", table)
+    trim = {
+        "write.metadata.delete-after-commit.enabled": "true",
+        "write.metadata.previous-versions-max": "1",
+    }
+    db.execute("SELECT oh_expire_snapshots(%s, older_than => now())", [name + "2"])
+    assert value(db, "SELECT count(*) FROM oh_deletions WHERE ident = %s", name + "2") == 0
+    assert files <= files_of(table)
+    db.execute("SELECT oh_commit(%s, %s)", [name + "2", json.dumps([set_properties(**trim)])])
+    drain_deletions(db)
+    db.execute("SELECT oh_unregister_table(%s), oh_undrop(%s)", [name + "2", name])
+    first = table.snapshots()[0].snapshot_id
+    assert catalog.load_table(name).scan(snapshot_id=first).to_arrow() == ROWS
 
 
 def test_an_unreadable_table_loses_nothing_and_holds_up_no_other(db, paused, name, table):
