@@ -68,7 +68,7 @@ ROUTES = {
     f"DELETE {T}": Entry(OWNER),
     f"GET {T}/credentials": Entry(READER),
     f"POST {T}/sign": Entry(READER, {}, status=400),  # the warehouse is not on S3
-    f"POST {T}/plan": Entry(READER, {}),
+    f"POST {T}/plan": Entry(READER, {"filter": False}),  # the scene has no manifests
     f"GET {T}/plan/{{plan-id}}": Entry(READER, status=404),
     f"DELETE {T}/plan/{{plan-id}}": Entry(READER, status=404),
     f"POST {T}/tasks": Entry(READER, {"plan-task": "none"}, status=404),
