@@ -10,9 +10,12 @@
 #include "base/util.h"
 #include "catalog/places.h"
 #include "catalog/snapshot_files.h"
+#include "iceberg/table_metadata.h"
 
 /* How a file begins that Iceberg has encrypted. */
 #define ENCRYPTED_MAGIC "AGS1"
+
+#define CHECK_TOTALS "read.check-snapshot-totals"
 
 /* A table that has moved, or has a "write.metadata.path", has files outside its own place. */
 static void
@@ -47,6 +50,38 @@ read_file(const CatalogRelation *table, const char *kind, const char *location,
 	return (Bytes){content->data, content->len};
 }
 
+static bool
+checks_totals(const CatalogRelation *table)
+{
+	const TableMetadata *metadata = table_metadata_skim_head(table->head, (TableHistory){0});
+	const char *property = strmap_get(metadata->properties, CHECK_TOTALS);
+
+	return property == NULL || pg_strcasecmp(property, "false") != 0;
+}
+
+/*
+ * A list that was cut between two blocks is valid Avro, and would make live files pass for garbage.
+ * Only too few files are a sign of it: Java counts from 0 on a branch that a write creates.  Totals
+ * are carried from parent to child, so a table must be able to disown one that is too high.
+ */
+static void
+check_total(const CatalogRelation *table, const IcebergSnapshot *snapshot, const char *key,
+			OptionalInt64 listed)
+{
+	const char *text = strmap_get(snapshot->summary, key);
+	long long total = text != NULL ? strtoll(text, NULL, 10) : 0;
+
+	if (listed.present && listed.value < total && checks_totals(table))
+		ereport(
+			ERROR, errcode(OH_MALFORMED),
+			errmsg(
+				"manifest list \"%s\" may be cut short: it counts %lld files where its snapshot's \"%s\" is %lld",
+				excerpt(snapshot->manifest_list), (long long) listed.value, key, total),
+			errhint(
+				"If the file is whole and the total is wrong, set the table's property \"%s\" to false.",
+				CHECK_TOTALS));
+}
+
 List *
 snapshot_manifests(const CatalogRelation *table, const IcebergSnapshot *snapshot)
 {
@@ -60,6 +95,10 @@ snapshot_manifests(const CatalogRelation *table, const IcebergSnapshot *snapshot
 
 		manifests = manifest_list_read(content, snapshot->manifest_list);
 		MemoryContextDelete(context);
+		check_total(table, snapshot, "total-data-files",
+					manifest_list_live_files(manifests, MANIFEST_DATA));
+		check_total(table, snapshot, "total-delete-files",
+					manifest_list_live_files(manifests, MANIFEST_DELETES));
 		return manifests;
 	}
 	foreach (cell, snapshot->manifests)

@@ -159,6 +159,9 @@ typedef struct ManifestReader ManifestReader;
 /* A list of ManifestFile, which keep no pointer into the content.  The location is for errors. */
 extern List *manifest_list_read(Bytes content, const char *location);
 
+/* The live files in those manifests that have the content.  Absent if the list does not tell. */
+extern OptionalInt64 manifest_list_live_files(const List *manifests, ManifestContent content);
+
 /* What a manifest list would say of a manifest that a version 1 snapshot names directly. */
 extern ManifestFile *manifest_describe(Bytes content, const char *location, int64 snapshot_id);
 

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "common/int.h"
 #include "utils/memutils.h"
 
 #include "iceberg/record_reader.h"
@@ -139,4 +140,27 @@ manifest_list_read(Bytes content, const char *location)
 		manifests = lappend(manifests, read_manifest_file(reader, cursor, &result));
 	MemoryContextDelete(scratch);
 	return manifests;
+}
+
+static bool
+add_count(int64 *total, OptionalInt64 count)
+{
+	return count.present && count.value >= 0 && !pg_add_s64_overflow(*total, count.value, total);
+}
+
+OptionalInt64
+manifest_list_live_files(const List *manifests, ManifestContent content)
+{
+	int64 total = 0;
+	ListCell *cell;
+
+	foreach (cell, manifests)
+	{
+		const ManifestFile *manifest = lfirst(cell);
+
+		if (manifest->content == content && !(add_count(&total, manifest->added_files_count) &&
+											  add_count(&total, manifest->existing_files_count)))
+			return (OptionalInt64){0};
+	}
+	return (OptionalInt64){true, total};
 }

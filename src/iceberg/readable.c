@@ -9,7 +9,7 @@
 #include "base/errors.h"
 #include "base/json_write.h"
 #include "iceberg/readable.h"
-#include "iceberg/value.h"
+#include "iceberg/transform_value.h"
 
 struct Readable
 {
@@ -45,24 +45,6 @@ source_type(const TableMetadata *table, int32 id)
 	return column != NULL ? column->field->type : NULL;
 }
 
-static const IcebergType *
-partition_type(const TableMetadata *table, const PartitionField *field)
-{
-	switch (field->transform.kind)
-	{
-		case TRANSFORM_IDENTITY:
-		case TRANSFORM_TRUNCATE:
-		case TRANSFORM_VOID:
-			return source_type(table, field->source_id);
-		case TRANSFORM_DAY:
-			return type_from_name("date");
-		case TRANSFORM_UNKNOWN:
-			return NULL;
-		default:
-			return type_from_name("int");
-	}
-}
-
 static const IcebergPartitionSpec *
 manifest_spec(const TableMetadata *table, const ManifestFile *manifest)
 {
@@ -88,7 +70,8 @@ readable_new(const TableMetadata *table, const ManifestFile *manifest)
 	*readable = (Readable){table_current_schema(table), manifest, spec,
 						   palloc(spec->field_count * sizeof(IcebergType *))};
 	for (int i = 0; i < spec->field_count; i++)
-		readable->partition_types[i] = partition_type(table, &spec->fields[i]);
+		readable->partition_types[i] = transform_value_type(
+			spec->fields[i].transform, source_type(table, spec->fields[i].source_id));
 	return readable;
 }
 
