@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from pyiceberg.catalog.rest import RestCatalog
-from pyiceberg.table import Table
+from pyiceberg.catalog.rest import RestCatalog  # type: ignore[import-not-found]
+from pyiceberg.table import Table  # type: ignore[import-not-found]
 
 from catalog import Catalog
 from cluster import WAREHOUSE

@@ -137,9 +137,11 @@ def test_seeded_filters(spark, lake, rest, name):
     }
 
 
-@pytest.mark.parametrize("ref", ["first", "side"])
-def test_time_travel(spark, lake, ref):
-    names = lake["evolved"].spark_name, planned_on_server(lake["evolved"])
-    query = "SELECT id, n FROM {} VERSION AS OF '{}' WHERE f < 1000 AND (n < -8 OR n > 20)"
-    client, server = (run(spark, query.format(name, ref)) for name in names)
-    assert server == client != []
+def test_branch_and_earlier_snapshots(spark, lake):
+    snapshots = lake["vectors"].load().snapshots()
+    versions = [("evolved", "'side'"), *(("vectors", each.snapshot_id) for each in snapshots[1:3])]
+    query = "SELECT id, n FROM {} VERSION AS OF {} WHERE f < 1000 AND (n < 3 OR n > 20)"
+    for name, version in versions:
+        names = lake[name].spark_name, planned_on_server(lake[name])
+        client, server = (run(spark, query.format(each, version)) for each in names)
+        assert server == client != []
