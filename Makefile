@@ -52,8 +52,12 @@ test: test-sql test-py
 test-sql: stage
 	@python3 scripts/regress.py $(if $(ACCEPT),--accept) $(TESTS)
 
+# The whole suite is dealt out by file.  Its tests wait a good deal, so even two cores gain from three.
+JOBS ?= 3
+
 test-py: stage
-	@scripts/venv test pytest $(if $(K),-k "$(K)") $(or $(FILES),test --ignore=test/engines)
+	@scripts/venv test pytest $(if $(K),-k "$(K)") \
+		$(or $(FILES),test --ignore=test/engines -n $(JOBS) --dist loadfile)
 
 test-engines: stage
 	@scripts/install-packages java
