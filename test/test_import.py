@@ -180,7 +180,7 @@ def test_goes_on_after_a_bad_table(run_import, source):
     location = source.catalog().load_table(("sales", "a b+c")).metadata_location
     path = Path(location.removeprefix("file:"))
     original = path.read_bytes()
-    path.write_text("{}")
+    path.unlink()  # a file that it cannot parse, the source would retry for 90 seconds
     try:
         report = run_import()
     finally:
