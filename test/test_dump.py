@@ -61,6 +61,18 @@ def test_restored_copy_is_the_same_and_takes_a_commit(original):
         assert last.fetchall() == [("sales.next", "CREATE"), ("sales.orders", "UPDATE")]
 
 
+def test_dropped_table_can_be_brought_back_in_the_copy(original):
+    load = "SELECT oh_load_table('sales.orders')::text"
+    with original.connect() as db:
+        before = db.execute(load).fetchone()
+        db.execute("SELECT oh_drop_table('sales.orders', purge => true)")
+        dropped = db.execute("TABLE oh_dropped_tables").fetchall()
+    with restore_copy(original) as copy:
+        assert copy.execute("TABLE oh_dropped_tables").fetchall() == dropped != []
+        copy.execute("SELECT oh_undrop('sales.orders')")
+        assert copy.execute(load).fetchone() == before
+
+
 def test_token_of_a_dropped_role_is_left_out(original):
     original.psql("CREATE ROLE gone; SELECT oh_create_token('gone'); DROP ROLE gone")
     with restore_copy(original) as copy:

@@ -14,7 +14,7 @@ GROWING = {
     "idempotency_keys",
     "namespaces",
     "relations",
-} | {"dropped_tables", "heirs"}
+} | {"dropped_tables", "heirs", "other_places"}
 
 # The parameters whose types PostgreSQL cannot tell by itself.
 TYPE_HINTS = {"$1 IS NULL OR": (1, "oid[]"), "|| $1": (1, "bigint"), "$3 + ": (3, "timestamptz")}

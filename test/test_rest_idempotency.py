@@ -3,6 +3,7 @@
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +12,6 @@ from support.rest import (
     Tables,
     Views,
     append,
-    drain_deletions,
     local,
     refused,
     replace_query,
@@ -126,7 +126,7 @@ def test_concurrent_duplicates_wait(server, db, tables, keyed):
     assert len(tables.load("t").expect()["metadata"]["metadata-log"]) == 1
 
 
-def test_replayed_commit_follows_its_table(db, tables, keyed):
+def test_replayed_commit_follows_its_table(tables, keyed):
     updates = append(1, 1)
     first = keyed.commit("t", updates).expect()
     tables.rename("t", "u").expect(204)
@@ -137,9 +137,7 @@ def test_replayed_commit_follows_its_table(db, tables, keyed):
     tables.drop("u").expect(204)
     assert keyed.commit("t", updates).expect() == first
 
-    tables.register("u", later["metadata-location"]).expect()
-    tables.drop("u", "?purgeRequested=true").expect(204)
-    drain_deletions(db)
+    Path(first["metadata-location"].removeprefix("file://")).unlink()
     message = refused(keyed.commit("t", updates), 500, "CommitStateUnknownException")
     assert "has taken effect" in message
     assert tables.load("t").expect()["metadata"]["snapshots"] == []

@@ -9,7 +9,8 @@ import pyarrow
 import pytest
 from psycopg import errors
 
-from support.rest import SCHEMA, drain_deletions, set_properties
+from support.expiry import age, expire, remove_orphans
+from support.rest import SCHEMA, append, drain_deletions, set_properties
 from support.server import wait_for
 
 ROWS = pyarrow.table({"id": [1, 2, 3]})
@@ -255,6 +256,90 @@ def test_its_files_count_as_in_use(db, catalog, name, table):
     db.execute("SELECT oh_unregister_table(%s), oh_undrop(%s)", [name + "2", name])
     first = table.snapshots()[0].snapshot_id
     assert catalog.load_table(name).scan(snapshot_id=first).to_arrow() == ROWS
+
+
+def commit(db, name, *updates):
+    db.execute("SELECT oh_commit(%s, %s)", [name, json.dumps(updates)])
+
+
+@pytest.mark.parametrize("job", ["expiry", "orphans", "purge"])
+@pytest.mark.parametrize("is_dropped", [False, True])
+def test_files_left_behind_by_a_move_stay(db, catalog, name, table, job, is_dropped):
+    commit(db, name, {"action": "set-location", "location": table.location() + "-moved"})
+    files = files_of(table)
+    if is_dropped:
+        drop(db, name)
+    if job == "orphans":
+        catalog.create_table(name + "2", ROWS.schema, location=table.location())
+        stray = path_of(table.location()) / "stray"
+        stray.write_text("")
+        age(stray, *files)
+        assert set(map(path_of, remove_orphans(db, name + "2"))) == {stray}
+    else:
+        register(db, name + "2", table)
+        catalog.load_table(name + "2").overwrite(ROWS)
+        if job == "expiry":
+            assert expire(db, name + "2")["snapshot_ids"]
+        else:
+            drop(db, name + "2")
+            assert purge_now(db, name + "2") > 0
+    drain_deletions(db)
+    assert files <= files_of(table)
+
+
+def test_files_under_a_write_path_stay_while_their_table_does(db, catalog, name, table):
+    folder = table.location() + "-outside"
+    commit(db, name, set_properties(**{"write.data.path": f"{folder}/data"}))
+    table.refresh().append(ROWS)
+    other = catalog.create_table(name + "2", ROWS.schema, location=folder)
+    age(*files_of(other))
+    assert remove_orphans(db, name + "2") == set()
+    drop(db, name)
+    purge_now(db, name)
+    assert len(remove_orphans(db, name + "2")) == 1
+
+
+def test_a_cherry_pick_needs_its_source(db, name):
+    def pick(snapshot_id, source):
+        summary = {"operation": "append", "source-snapshot-id": str(source)}
+        return append(snapshot_id, snapshot_id, summary=summary)
+
+    db.execute("SELECT oh_create_table(%s, 'id long')", [name])
+    commit(db, name, append(1, 1)[0])
+    commit(db, name, {"action": "remove-snapshots", "snapshot-ids": [1]}, *pick(2, 1))
+    with pytest.raises(psycopg.Error, match="Cannot cherry-pick snapshot 1"):
+        commit(db, name, *pick(3, 1))
+    commit(db, name, *pick(3, 2))
+
+
+def test_a_purge_on_s3(db, server, s3_warehouse):
+    bucket = s3_warehouse()
+    catalog = server.catalog(warehouse=bucket.name, **bucket.options)
+    catalog.create_namespace("n")
+    table = catalog.create_table("n.t", ROWS.schema)
+    table.append(ROWS)
+    bucket.put(f"{table.location()}/data/stray", b"stray")
+    assert any(key.endswith(".parquet") for key in bucket.list(table.location()))
+    catalog.purge_table("n.t")
+    purge_now(db, f"/wh/{bucket.name}/n.t")
+    assert [key.rpartition("/")[2] for key in bucket.list(table.location())] == ["stray"]
+
+
+def test_a_drop_and_an_undrop_carry_every_column(db, name, table):
+    """A column that either leaves out comes back with its default, or as null."""
+    row = "SELECT to_jsonb(r) FROM openhouse.relations r WHERE openhouse.unqualified(ident) = %s"
+    with db.transaction(force_rollback=True):
+        db.execute(
+            "UPDATE openhouse.relations SET is_replica = true, is_replicated = true,"
+            " is_mirrored = true, policies = '{}', column_defaults = '{}'"
+            " WHERE openhouse.unqualified(ident) = %s",
+            [name],
+        )
+        before = value(db, row, name)
+        assert all(v not in (None, False, "") for v in before.values()), "set the new column above"
+        drop(db, name)
+        db.execute("SELECT oh_undrop(%s)", [name])
+        assert value(db, row, name) == before
 
 
 def test_an_unreadable_table_loses_nothing_and_holds_up_no_other(db, paused, name, table):

@@ -27,6 +27,15 @@ CREATE INDEX ON openhouse.relations (place);
 CALL openhouse.show_idents('relations');
 SELECT pg_extension_config_dump('openhouse.relations', '');
 
+-- Where else a live or dropped relation may have files: its former places, and its write.*.path.
+CREATE TABLE openhouse.other_places (
+    relation_id bigint,
+    place text COLLATE "C",
+    PRIMARY KEY (place, relation_id)
+);
+CREATE INDEX ON openhouse.other_places (relation_id);
+SELECT pg_extension_config_dump('openhouse.other_places', '');
+
 /*
  * The entries of a table's snapshots (list s), snapshot-log (l) and metadata-log (m).  They are
  * written under the lock on the table's row, so a foreign key would only cost time.

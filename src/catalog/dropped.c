@@ -64,8 +64,7 @@ relation_at(const Row *row, int first_column)
 	return relation;
 }
 
-/* Under one snapshot, the latest, so that a table that is being dropped or changed is seen whole.
- */
+/* Under one snapshot, the latest, so that a table is seen whole while it is dropped or changed. */
 static List *
 read_uses(Statement *select, QueryArgs args)
 {
@@ -79,40 +78,37 @@ read_uses(Statement *select, QueryArgs args)
 	foreach (cell, rows)
 	{
 		TableUse *use = palloc0(sizeof(TableUse));
+		CatalogRelation *relation = relation_at(lfirst(cell), 0);
 
-		use->relation = relation_at(lfirst(cell), 0);
+		relation->is_neighbour = true;
+		use->relation = relation;
 		if (use->relation->kind == KIND_TABLE)
 			use->table = table_metadata_from_head(
 				use->relation->head, history_rows_read(use->relation->id, args.snapshot));
+		else
+			use->table = table_metadata_empty(DEFAULT_FORMAT_VERSION);
 		uses = lappend(uses, use);
 	}
 	UnregisterSnapshot(args.snapshot);
 	return uses;
 }
 
-List *
-dropped_tables_overlapping(const char *location)
-{
-	static Statement select = {"SELECT " RELATION_COLUMNS FROM_OVERLAPPING
-							   "WHERE purged_at IS NULL"};
-	const char *place = place_of(location);
-
-	return read_uses(&select, ARGS(PLACE_ARGS(place)));
-}
-
+#define OTHER_PLACES OVERLAPPING("other_places")
+#define SHARERS                                                                                    \
+	"SELECT heir_id FROM openhouse.heirs WHERE dropped_id = $4 UNION ALL "                         \
+	"SELECT relation_id FROM (" OTHER_PLACES " OFFSET 0) o"
+#define SHARING(registry) "SELECT * FROM openhouse." registry " WHERE id = ANY (ARRAY(" SHARERS "))"
+#define NEIGHBOURS(registry) OVERLAPPING(registry) " UNION ALL " SHARING(registry)
 #define SELECT_NEIGHBOURS(registry)                                                                \
-	"SELECT " RELATION_COLUMNS " FROM (" OVERLAPPING(                                              \
-		registry) " UNION ALL "                                                                    \
-				  "SELECT * FROM openhouse." registry " WHERE id = ANY (ARRAY("                    \
-				  "SELECT heir_id FROM openhouse.heirs WHERE dropped_id = $4)) OFFSET 0) n WHERE id <> $4"
+	"SELECT " RELATION_COLUMNS " FROM (" NEIGHBOURS(registry) " OFFSET 0) n WHERE id <> $4"
 
 List *
-dropped_table_neighbours(const CatalogRelation *dropped)
+table_neighbours(const CatalogRelation *table)
 {
 	static Statement select = {SELECT_NEIGHBOURS("relations") " UNION ALL " SELECT_NEIGHBOURS(
 		"dropped_tables") " AND purged_at IS NULL"};
 
-	return read_uses(&select, ARGS(PLACE_ARGS(dropped->place), arg_int64(dropped->id)));
+	return read_uses(&select, ARGS(PLACE_ARGS(table->place), arg_int64(table->id)));
 }
 
 #define NEAREST_CONTAINER(ancestors)                                                               \
@@ -337,6 +333,7 @@ dropped_forget(int64 id)
 	delete_row(id);
 	history_rows_delete(id);
 	grants_forget(id);
+	places_forget_others(id);
 }
 
 static void

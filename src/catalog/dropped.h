@@ -24,14 +24,11 @@ typedef struct DroppedTable
 typedef struct TableUse
 {
 	const CatalogRelation *relation;
-	const TableMetadata *table; /* NULL for a view */
+	const TableMetadata *table; /* empty for a view, which reaches its metadata file alone */
 } TableUse;
 
-/* Of TableUse: the dropped tables whose places overlap the location, and whose files are in use. */
-extern List *dropped_tables_overlapping(const char *location);
-
-/* Of TableUse: everything else, live or dropped, that may use files in this one's place. */
-extern List *dropped_table_neighbours(const CatalogRelation *dropped);
+/* Of TableUse: everything else, live or dropped, that may use files in this table's place. */
+extern List *table_neighbours(const CatalogRelation *table);
 
 /* Of Securable: the dropped tables that reserve some of the place, but for that table or its heir.
  */

@@ -208,4 +208,33 @@ place_claim(CatalogRelation *relation, const char *location)
 	place_lock(place);
 	place_check_free(relation, location);
 	relation->new_place = place;
+	if (relation->place != NULL)
+		place_note_other(relation, relation->place);
+}
+
+void
+place_note_other(CatalogRelation *relation, const char *location)
+{
+	char *place = place_of(location);
+
+	if (!starts_with(place, relation->new_place != NULL ? relation->new_place : relation->place))
+		relation->new_other_places = lappend(relation->new_other_places, place);
+}
+
+void
+places_store_others(const CatalogRelation *relation)
+{
+	static Statement insert = {
+		"INSERT INTO openhouse.other_places SELECT $1, unnest($2) ON CONFLICT DO NOTHING"};
+
+	if (relation->new_other_places != NIL)
+		query_run(&insert, ARGS(arg_int64(relation->id), arg_texts(relation->new_other_places)));
+}
+
+void
+places_forget_others(int64 relation_id)
+{
+	static Statement delete = {"DELETE FROM openhouse.other_places WHERE relation_id = $1"};
+
+	query_run(&delete, ARGS(arg_int64(relation_id)));
 }

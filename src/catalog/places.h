@@ -19,6 +19,14 @@ extern char *place_end(const char *place);
 extern void place_check_free(const CatalogRelation *relation, const char *location);
 extern void place_claim(CatalogRelation *relation, const char *location);
 
+/*
+ * A relation may have files outside its place: where it was before, and where it was told to write.
+ * Others may take such a place, but must spare those files.  A claim notes the place that is left.
+ */
+extern void place_note_other(CatalogRelation *relation, const char *location);
+extern void places_store_others(const CatalogRelation *relation);
+extern void places_forget_others(int64 relation_id);
+
 /* The two steps of a claim, for a warehouse's root. */
 extern void place_lock(const char *place);
 extern bool place_is_taken(const char *place);

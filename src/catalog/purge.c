@@ -84,25 +84,6 @@ run_batches(Batch *batch, Reachable *set)
 	MemoryContextDelete(batch->context);
 }
 
-static Reachable *
-files_of_neighbours(const CatalogRelation *relation)
-{
-	Reachable *set = reachable_new();
-	List *neighbours = dropped_table_neighbours(relation);
-	ListCell *cell;
-
-	foreach (cell, neighbours)
-	{
-		const TableUse *use = lfirst(cell);
-
-		/* A view reaches its metadata file alone. */
-		reachable_add_table(set, use->relation,
-							use->table != NULL ? use->table
-											   : table_metadata_empty(DEFAULT_FORMAT_VERSION));
-	}
-	return set;
-}
-
 /* The row stays, without its metadata, for as long as the files do. */
 static int64
 queue_files(const CatalogRelation *relation, const TableMetadata *table)
@@ -110,9 +91,11 @@ queue_files(const CatalogRelation *relation, const TableMetadata *table)
 	static Statement mark = {"UPDATE openhouse.dropped_tables SET purged_at = clock_timestamp(), "
 							 "next_attempt_at = NULL, head = '{}' WHERE id = $1"};
 	Batch batch = {relation, table};
+	Reachable *spared = reachable_new();
 
 	place_lock(relation->place);
-	run_batches(&batch, files_of_neighbours(relation));
+	reachable_add_neighbours(spared, relation);
+	run_batches(&batch, spared);
 	query_run(&mark, ARGS(arg_int64(relation->id)));
 	history_rows_delete(relation->id);
 	return batch.total;

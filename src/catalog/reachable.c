@@ -9,6 +9,7 @@
 #include "utils/timestamp.h"
 
 #include "base/strset.h"
+#include "catalog/dropped.h"
 #include "catalog/reachable.h"
 #include "catalog/snapshot_files.h"
 
@@ -181,6 +182,20 @@ reachable_add_table(Reachable *set, const CatalogRelation *relation, const Table
 	for (int i = 0; i < history->metadata_log.count; i++)
 		add_file(set, metadata_log_entry_file(&history->metadata_log.entries[i]), FILE_METADATA);
 	add_file(set, relation->metadata_location, FILE_METADATA);
+}
+
+void
+reachable_add_neighbours(Reachable *set, const CatalogRelation *relation)
+{
+	List *neighbours = table_neighbours(relation);
+	ListCell *cell;
+
+	foreach (cell, neighbours)
+	{
+		const TableUse *use = lfirst(cell);
+
+		reachable_add_table(set, use->relation, use->table);
+	}
 }
 
 bool

@@ -50,6 +50,9 @@ extern void reachable_add_snapshot(Reachable *set, const CatalogRelation *relati
 extern void reachable_add_table(Reachable *set, const CatalogRelation *relation,
 								const TableMetadata *table);
 
+/* All that other tables, live or dropped, reach if they may have files in this one's place. */
+extern void reachable_add_neighbours(Reachable *set, const CatalogRelation *relation);
+
 /* The statistics files alone, whether or not their snapshots exist. */
 extern void reachable_add_statistics(Reachable *set, const TableMetadata *table);
 

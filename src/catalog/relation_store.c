@@ -103,6 +103,7 @@ relation_place(CatalogRelation *relation, Placement placement, const Placement *
 			storage_check_location(storage, property->value);
 			area_check_relation(relation, property->value);
 			place_check_not_inside_other(relation, property->value);
+			place_note_other(relation, property->value);
 		}
 	}
 }

@@ -13,6 +13,7 @@
 #include "catalog/grants.h"
 #include "catalog/history_rows.h"
 #include "catalog/hook_call.h"
+#include "catalog/places.h"
 #include "catalog/relations.h"
 #include "catalog/schedule.h"
 #include "catalog/table_store.h"
@@ -201,6 +202,7 @@ relation_insert(CatalogRelation *relation, const Namespace *parent, const AuditN
 	grants_own(relation_securable(relation));
 	if (relation->new_history != NULL)
 		history_rows_store(relation->id, relation->new_history);
+	places_store_others(relation);
 	schedule_note(relation);
 	hook_call_finish(hook_call_begin(NULL), relation, note);
 	return true;
@@ -224,6 +226,7 @@ relation_swap(CatalogRelation *relation, const AuditNote *note)
 		refuse_stale_commit("%s %s was changed concurrently", kind_name(relation->kind),
 							ident_dotted(relation->ident));
 	relation->version = row_int64(row, 0);
+	places_store_others(relation);
 	schedule_note(relation);
 	hook_call_finish(hooks, relation, note);
 }
@@ -303,6 +306,7 @@ relation_delete(const CatalogRelation *relation, const AuditNote *note)
 	history_rows_delete(relation->id);
 	audited_change(note, &delete, ARGS(arg_int64(relation->id)));
 	grants_forget(relation->id);
+	places_forget_others(relation->id);
 	hook_call_finish(hooks, relation, note);
 }
 

@@ -54,8 +54,10 @@ typedef struct CatalogRelation
 	uint64 history_digest;            /* see history_rows.h */
 	const char *place;                /* as read; see places.h */
 	const char *new_place;            /* to be stored; see places.h */
+	List *new_other_places;           /* likewise */
 	struct TableHistory *new_history; /* to be stored with a new table's row */
 	const Json *updates;              /* that are being committed, for hooks; or NULL */
+	bool is_neighbour;                /* read only to spare its files, which nobody is shown */
 } CatalogRelation;
 
 /* What an operation answers with. */

@@ -23,7 +23,7 @@ check_readable(const CatalogRelation *table, const char *kind, const char *locat
 {
 	if (table->place != NULL && starts_with(place_of(location), table->place))
 		return;
-	if (place_is_inside_other(table, location))
+	if (!table->is_neighbour && place_is_inside_other(table, location))
 		refuse(OH_FORBIDDEN, "%s \"%s\" is in the location of another table, view or warehouse",
 			   kind, excerpt(location));
 }

@@ -15,7 +15,6 @@
 #include "base/errors.h"
 #include "base/util.h"
 #include "catalog/deletions.h"
-#include "catalog/dropped.h"
 #include "catalog/history_rows.h"
 #include "catalog/maintenance.h"
 #include "catalog/relation_access.h"
@@ -162,16 +161,8 @@ sweep_lock(Sweep *sweep)
 void
 sweep_keep_reachable(Sweep *sweep)
 {
-	List *dropped = dropped_tables_overlapping(sweep->edit.table->location);
-	ListCell *cell;
-
 	reachable_add_table(sweep->in_use, sweep->edit.relation, sweep->edit.table);
-	foreach (cell, dropped)
-	{
-		const TableUse *use = lfirst(cell);
-
-		reachable_add_table(sweep->in_use, use->relation, use->table);
-	}
+	reachable_add_neighbours(sweep->in_use, sweep->edit.relation);
 }
 
 static bool

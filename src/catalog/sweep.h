@@ -45,7 +45,7 @@ extern void sweep_propose(Sweep *sweep, const Candidate *candidate);
 extern bool sweep_look_again(Sweep *sweep);
 extern void sweep_lock(Sweep *sweep);
 
-/* Add to the files in use all that sweep->edit reaches, and dropped tables at its location. */
+/* Add to the files in use all that sweep->edit reaches, and others with files in its place. */
 extern void sweep_keep_reachable(Sweep *sweep);
 
 /* Queue and visit the candidates that are not in use, and lie in the table's location. */

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "base/errors.h"
 #include "catalog/deletions.h"
 #include "catalog/history_cache.h"
 #include "catalog/history_rows.h"
@@ -87,6 +88,18 @@ table_edit_begin(CatalogRelation *relation)
 	return edit;
 }
 
+/*
+ * A cherry-pick reuses its source's files, which expiry may have queued for deletion.  A replica
+ * only repeats what its primary has accepted.
+ */
+static void
+check_sources(const TableEdit *edit)
+{
+	if (edit->change.lost_source != NULL && !edit->relation->traits.is_replica)
+		refuse_stale_commit("Cannot cherry-pick snapshot %s, which the table no longer has",
+							excerpt(edit->change.lost_source));
+}
+
 void
 table_edit_apply(TableEdit *edit, const Json *updates)
 {
@@ -99,6 +112,7 @@ table_edit_apply(TableEdit *edit, const Json *updates)
 	else
 		edit->change =
 			table_metadata_update(edit->table, updates, edit->relation->metadata_location);
+	check_sources(edit);
 	mirror_check_unchanged(edit->before.properties, edit->table->properties);
 }
 

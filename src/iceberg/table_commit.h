@@ -18,6 +18,7 @@ typedef struct TableChange
 	OptionalInt64 branch_snapshot_id; /* the snapshot that it named */
 	List *moved_branches;             /* names whose head this commit created or moved, once each */
 	List *expired_metadata_files;     /* just left metadata-log, if delete-after-commit is on */
+	const char *lost_source;          /* a source-snapshot-id that the table lacks, or NULL */
 } TableChange;
 
 /* Is there an assert-create?  Checks the form of all, and refuses it in mixed company. */

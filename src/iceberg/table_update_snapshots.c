@@ -140,6 +140,16 @@ take_row_ids(TableMetadata *table, const IcebergSnapshot *snapshot)
 		refuse(OH_INVALID, "the snapshot's row ids do not fit in 64 bits");
 }
 
+/* A source that this same commit has removed still has its files, so it counts as there. */
+static void
+note_lost_source(TableChange *change, const SnapshotEdit *edit, const IcebergSnapshot *snapshot)
+{
+	const char *source = strmap_get(snapshot->summary, "source-snapshot-id");
+
+	if (source != NULL && idmap_get(edit->snapshots, strtoll(source, NULL, 10)) == NULL)
+		change->lost_source = source;
+}
+
 bool
 update_add_snapshot(TableBuilder *builder, const Json *update)
 {
@@ -160,6 +170,7 @@ update_add_snapshot(TableBuilder *builder, const Json *update)
 	check_operation(snapshot);
 	take_sequence_number(table, snapshot);
 	take_row_ids(table, snapshot);
+	note_lost_source(&builder->change, edit, snapshot);
 
 	if (state == NULL)
 	{
