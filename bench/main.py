@@ -22,6 +22,7 @@ from servers import Ours, start_ours, start_reference
 from workloads import WORKLOADS, warm_up
 
 ROWS = [*(workload.name for workload in WORKLOADS), *COSTS]
+PLAN = "plan"  # has a block of the page to itself
 PAGE = CHECKOUT / "docs" / "performance.md"
 MEMORY_LIMIT_MB = 150
 STARTED = time.monotonic()
@@ -45,8 +46,10 @@ def parse_options() -> argparse.Namespace:
         parser.error(f"there is no row {unknown[0]}; the rows are: {' '.join(ROWS)}")
     if options.rounds < 1 or options.duration <= 0:
         parser.error("the rounds and their duration must be above 0")
-    if options.record and (options.only or options.url or options.peer == "none"):
-        parser.error("only a whole run against the reference server is recorded")
+    if options.record and (
+        options.only not in ([], [PLAN]) or options.url or options.peer == "none"
+    ):
+        parser.error(f"only a whole run or {PLAN} alone, against the reference server, is recorded")
     return options
 
 
@@ -97,12 +100,12 @@ def hardware(ours: Ours) -> str:
     )
 
 
-def record(text: str, chart: str) -> None:
-    start, end = "<!-- figures -->", "<!-- end of figures -->"
+def record(block: str, text: str) -> None:
+    start, end = f"<!-- {block} -->", f"<!-- end of {block} -->"
     before, _, rest = PAGE.read_text().partition(start)
-    image = "![Times better than the reference server](performance.svg)"
-    PAGE.write_text(f"{before}{start}\n\n{image}\n\n{text}\n\n{end}{rest.partition(end)[2]}")
-    PAGE.with_suffix(".svg").write_text(chart)
+    if end not in rest:
+        raise BenchError(f"{PAGE} has no block from {start} to {end}")
+    PAGE.write_text(f"{before}{start}\n\n{text}\n\n{end}{rest.partition(end)[2]}")
 
 
 def main() -> None:
@@ -112,24 +115,32 @@ def main() -> None:
         machine = hardware(ours)
         comparisons = list(compare(ours, options, rounds))
         costs = list(crowding(comparisons))
+        plans: list[Cost] = []
         for name, measure in COSTS.items():
             if name in (options.only or ROWS):
                 progress(name)
-                costs += measure(ours, rounds)
+                (plans if name == PLAN else costs).extend(measure(ours, rounds))
     progress("done")
 
     peer = options.url or "Apache's reference server"
+    method = f"{machine} Rounds: {rounds.count} of {rounds.seconds} s."
     parts = [
         report.comparison_table(comparisons, peer) if comparisons else "",
         report.cost_table(costs) if costs else "",
         f"Our workers' private memory, together, peaked at {Ours.peak_megabytes:.0f} MB (target:"
         f" under {MEMORY_LIMIT_MB}, {report.verdict(Ours.peak_megabytes < MEMORY_LIMIT_MB)}).",
-        f"{machine} Rounds: {rounds.count} of {rounds.seconds} s.",
+        method,
     ]
     text, chart = "\n\n".join(filter(None, parts)), report.chart(comparisons, peer)
+    if plans:
+        print(f"\n{report.cost_table(plans)}")
     print(f"\n{text}")
     if options.record:
-        record(text, chart)
+        record("planning figures", f"{report.cost_table(plans)}\n\n{method}")
+        if not options.only:
+            image = "![Times better than the reference server](performance.svg)"
+            record("figures", f"{image}\n\n{text}")
+            PAGE.with_suffix(".svg").write_text(chart)
     elif any(comparison.peer for comparison in comparisons):
         file = PROGRAM.with_name("performance.svg")
         file.write_text(chart)
