@@ -1,6 +1,8 @@
 """The routes that plan scans: what is pruned, pages, tokens, refusals, and PyIceberg on top."""
 
 import datetime
+import hashlib
+import json
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -118,7 +120,52 @@ def test_pruned_manifest_is_not_opened(create):
         scanned.names(where({"type": "transform", "transform": "day", "term": "at"}, "lt", 2))
         == "a"
     )
-    refused(scanned.plan({}), 404, "NotFoundException")
+    assert "does not exist" in refused(scanned.plan({}), 500, "InternalServerError")
+    with scanned.table.io.new_output(newest.manifest_path).create() as file:
+        file.write(b"not Avro")
+    assert "manifest" in refused(scanned.plan({}), 500, "InternalServerError")
+
+
+def test_nan_literal_prunes_nothing(create):
+    scanned = create("x double")
+    scanned.append(("a", [], {"x": (1.0, 2.0)}))
+    assert scanned.names(where("x", "eq", 3)) == ""
+    assert scanned.names(where("x", "eq", "NaN")) == "a"
+
+
+def test_many_partition_fields_on_one_column(create):
+    scanned = create(
+        "x int", ", ".join(f"truncate({width}, x) AS p{width}" for width in range(1, 7))
+    )
+    scanned.append(("a", [0] * 6, {}), ("b", [60] * 6, {}))
+    assert scanned.names(where("x", "eq", 60)) == "b"
+
+
+def test_statistics_are_chosen_in_any_order(abc):
+    task = abc.plan({"stats-fields": ["s", "id"]}).expect(200)["file-scan-tasks"][0]
+    assert sorted(task["data-file"]["lower-bounds"]["keys"]) == [1, 2]
+
+
+def test_made_up_tokens_are_harmless(abc):
+    def checksum(table_id, payload):
+        return hashlib.sha256(f"{table_id}:{payload}".encode()).hexdigest()[:16]
+
+    real = abc.plan({}).expect(200)["plan-id"]
+    table_id = next(n for n in range(100_000) if checksum(n, real[16:]) == real[:16])
+    token = json.loads(bytes.fromhex(real[16:]))
+    for change, status in [
+        ({}, 200),
+        ({"snapshot": 2**31 - 1}, 200),
+        ({"manifest": 2**31 - 1}, 200),
+        ({"entry": 2**63 - 1}, 200),
+        ({"manifest": -1}, 404),
+        ({"scan": None}, 404),
+        ({"scan": {"start-snapshot-id": 1}}, 400),
+        ({"scan": {"schema-id": 99}}, 400),
+    ]:
+        payload = json.dumps(token | change).encode().hex()
+        task = {"plan-task": checksum(table_id, payload) + payload}
+        assert abc.rest.post(f"{abc.path}/tasks", task).status == status, change
 
 
 def test_column_with_a_default_keeps_older_files(db, abc, namespace):
@@ -175,7 +222,13 @@ def test_pages_keep_to_their_snapshot_and_check_the_caller(server, db, rest, cre
     refused(rest.post(f"{other.path}/tasks", task), 404, "NoSuchPlanTaskException")
     db.execute("CREATE ROLE holds_a_task")
     stranger = rest.with_token(server.create_token("holds_a_task"))
-    assert stranger.post(f"{scanned.path}/tasks", task).status in (403, 404)
+    for reply in (
+        stranger.post(f"{scanned.path}/plan", {}),
+        stranger.post(f"{scanned.path}/tasks", task),
+        stranger.get(url),
+        stranger.delete(url),
+    ):
+        assert reply.status in (403, 404)
 
 
 def test_bad_requests_name_their_cause(abc):

@@ -106,6 +106,14 @@ def test_reply_has_all_that_a_client_needs(lake):
     assert keys_of(lake.root.get(config[REFRESH]).expect()) == keys
 
 
+def test_a_plan_has_the_keys_of_its_caller(lake):
+    lake.create("t").expect()
+    reader = lake.caller("TABLE_VIEWER", "sales.t")
+    response = reader.post(f"{lake.tables}/t/plan", {})
+    assert response.headers["Cache-Control"] == "no-store"
+    assert lake.allowed(response.expect(), lake.folder("t")) == {"get", "list"}
+
+
 def test_keys_open_one_table_only(lake):
     reply = lake.create("t", properties={"write.data.path": lake.folder("elsewhere")}).expect()
     lake.create("t2").expect()

@@ -44,6 +44,9 @@
 /* Storage could not be reached, or refused us. */
 #define OH_STORAGE_FAILED ERRCODE_IO_ERROR
 
+/* A file that a table needs is missing or unreadable, through no fault of the request. */
+#define OH_DAMAGED ERRCODE_DATA_CORRUPTED
+
 /* Shorthand for an error with a message and nothing else. */
 #define refuse(sqlstate, ...) ereport(ERROR, errcode(sqlstate), errmsg(__VA_ARGS__))
 

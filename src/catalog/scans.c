@@ -82,12 +82,44 @@ scan_plan_id(const ScanPlan *plan)
 						   (ScanPosition){0});
 }
 
+/* The request has been checked, so a client must not take these for its own mistake. */
+static bool
+is_bad_file(int sqlstate)
+{
+	return sqlstate == OH_NO_FILE || sqlstate == OH_MALFORMED || sqlstate == OH_BAD_ENCODING;
+}
+
+static bool
+write_tasks(StringInfo out, const ScanPlan *plan, ScanPosition *position)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	volatile bool has_more = false;
+
+	PG_TRY();
+	{
+		has_more = scan_page_write(out, plan->relation, plan->table, &plan->scan, position);
+	}
+	PG_CATCH();
+	{
+		ErrorData *error;
+
+		MemoryContextSwitchTo(caller);
+		error = CopyErrorData();
+		FlushErrorState();
+		if (is_bad_file(error->sqlerrcode))
+			error->sqlerrcode = OH_DAMAGED;
+		ReThrowError(error);
+	}
+	PG_END_TRY();
+	return has_more;
+}
+
 void
 scan_plan_write_page(StringInfo out, const ScanPlan *plan)
 {
 	ScanPosition next = plan->position;
 
-	if (scan_page_write(out, plan->relation, plan->table, &plan->scan, &next))
+	if (write_tasks(out, plan, &next))
 		json_put_strings(out, "plan-tasks",
 						 list_make1(scan_token_text(plan->relation->id, plan->scan.pinned, next)));
 }

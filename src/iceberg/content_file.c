@@ -90,6 +90,19 @@ put_numbers(StringInfo out, const char *key, Int64Array numbers)
 	json_end_array(out);
 }
 
+static int
+compare_cells(const void *a, const void *b)
+{
+	return list_int_cmp(a, b);
+}
+
+static bool
+is_listed(const List *ids, int32 id)
+{
+	return bsearch(&(ListCell){.int_value = id}, list_head(ids), list_length(ids), sizeof(ListCell),
+				   compare_cells) != NULL;
+}
+
 static void
 put_counts(StringInfo out, const char *key, IdCounts counts, const List *ids)
 {
@@ -98,7 +111,7 @@ put_counts(StringInfo out, const char *key, IdCounts counts, const List *ids)
 	{
 		json_begin_array(out, pass == 0 ? "keys" : "values");
 		for (int i = 0; i < counts.count; i++)
-			if (list_member_int(ids, counts.items[i].id))
+			if (is_listed(ids, counts.items[i].id))
 				json_put_int(out, NULL, pass == 0 ? counts.items[i].id : counts.items[i].value);
 		json_end_array(out);
 	}
@@ -111,12 +124,12 @@ put_bounds(StringInfo out, const char *key, IdValues bounds, const List *ids)
 	json_begin_object(out, key);
 	json_begin_array(out, "keys");
 	for (int i = 0; i < bounds.count; i++)
-		if (bounds.items[i].value.data != NULL && list_member_int(ids, bounds.items[i].id))
+		if (bounds.items[i].value.data != NULL && is_listed(ids, bounds.items[i].id))
 			json_put_int(out, NULL, bounds.items[i].id);
 	json_end_array(out);
 	json_begin_array(out, "values");
 	for (int i = 0; i < bounds.count; i++)
-		if (list_member_int(ids, bounds.items[i].id))
+		if (is_listed(ids, bounds.items[i].id))
 			put_bytes(out, NULL, bounds.items[i].value);
 	json_end_array(out);
 	json_end_object(out);

@@ -20,7 +20,7 @@ extern TypedSpec typed_spec(const TableMetadata *table, int32 spec_id);
 /* An array, in the spec's order.  Equal partitions have the same text, whatever was promoted. */
 extern void partition_write(StringInfo out, const char *key, TypedSpec spec, const DataFile *file);
 
-/* With the statistics of the columns in a list of integers. */
+/* With the statistics of the columns in an ascending list of integers. */
 extern void content_file_write(StringInfo out, const char *key, TypedSpec spec,
 							   const DataFile *file, const List *stats_ids);
 

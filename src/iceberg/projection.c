@@ -12,6 +12,9 @@
 #include "iceberg/projection.h"
 #include "iceberg/transform_value.h"
 
+/* Each copies the literals, and a spec may have any number of fields on one column. */
+#define MAX_PROJECTIONS 4
+
 /* Early Java writers put some times before 1970 into the period after their own. */
 static bool
 may_be_misplaced(Transform transform, const IcebergValue *period)
@@ -84,7 +87,7 @@ project_prefix(Filter *predicate, Transform transform)
 static bool
 project_through(Filter *predicate, Transform transform)
 {
-	if (transform.kind == TRANSFORM_VOID || transform.kind == TRANSFORM_UNKNOWN)
+	if (transform.kind == TRANSFORM_UNKNOWN)
 		return false;
 	if (transform_equal(transform, predicate->transform))
 		return true;
@@ -116,6 +119,7 @@ const Filter *
 filter_project(const Filter *filter, const IcebergPartitionSpec *spec)
 {
 	const Filter *result = filter_constant(true);
+	int count = 0;
 
 	CHECK_FOR_INTERRUPTS();
 	if (filter->left != NULL)
@@ -123,12 +127,14 @@ filter_project(const Filter *filter, const IcebergPartitionSpec *spec)
 						   filter_project(filter->right, spec));
 	if (filter->type == NULL)
 		return filter;
-	for (int i = 0; i < spec->field_count; i++)
+	for (int i = 0; i < spec->field_count && count < MAX_PROJECTIONS; i++)
 	{
 		Filter *projected;
 
-		if (spec->fields[i].source_id != filter->field_id)
+		if (spec->fields[i].source_id != filter->field_id ||
+			spec->fields[i].transform.kind == TRANSFORM_VOID)
 			continue;
+		count++;
 		projected = palloc(sizeof(Filter));
 		*projected = *filter;
 		projected->field_id = spec->fields[i].field_id;

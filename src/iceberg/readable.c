@@ -8,15 +8,16 @@
 
 #include "base/errors.h"
 #include "base/json_write.h"
+#include "iceberg/content_file.h"
 #include "iceberg/readable.h"
-#include "iceberg/transform_value.h"
+#include "iceberg/value.h"
 
 struct Readable
 {
 	const Schema *schema;
 	const ManifestFile *manifest;
 	const IcebergPartitionSpec *spec;
-	const IcebergType **partition_types; /* NULL where unknown */
+	const IcebergType **partition_types;
 };
 
 /* One count or bound of one column. */
@@ -34,44 +35,13 @@ typedef struct Metrics
 	int count;
 } Metrics;
 
-/* A column that has been dropped still has its type in an older schema. */
-static const IcebergType *
-source_type(const TableMetadata *table, int32 id)
-{
-	const Column *column = schema_find_id(table_current_schema(table), id);
-
-	for (int i = list_length(table->schemas) - 1; column == NULL && i >= 0; i--)
-		column = schema_find_id(list_nth(table->schemas, i), id);
-	return column != NULL ? column->field->type : NULL;
-}
-
-static const IcebergPartitionSpec *
-manifest_spec(const TableMetadata *table, const ManifestFile *manifest)
-{
-	ListCell *cell;
-
-	foreach (cell, table->partition_specs)
-	{
-		const IcebergPartitionSpec *spec = lfirst(cell);
-
-		if (spec->spec_id == manifest->partition_spec_id)
-			return spec;
-	}
-	refuse(OH_MALFORMED, "manifest \"%s\" has partition spec %d, which the table lacks",
-		   excerpt(manifest->manifest_path), manifest->partition_spec_id);
-}
-
 Readable *
 readable_new(const TableMetadata *table, const ManifestFile *manifest)
 {
 	Readable *readable = palloc(sizeof(Readable));
-	const IcebergPartitionSpec *spec = manifest_spec(table, manifest);
+	TypedSpec typed = typed_spec(table, manifest->partition_spec_id);
 
-	*readable = (Readable){table_current_schema(table), manifest, spec,
-						   palloc(spec->field_count * sizeof(IcebergType *))};
-	for (int i = 0; i < spec->field_count; i++)
-		readable->partition_types[i] = transform_value_type(
-			spec->fields[i].transform, source_type(table, spec->fields[i].source_id));
+	*readable = (Readable){table_current_schema(table), manifest, typed.spec, typed.types};
 	return readable;
 }
 

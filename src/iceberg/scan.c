@@ -126,6 +126,7 @@ bind_stats_fields(NameScope *scope, const Json *names)
 		if (idmap_add(seen, column->field->id, column))
 			ids = lappend_int(ids, column->field->id);
 	}
+	list_sort(ids, list_int_cmp);
 	return ids;
 }
 

@@ -15,7 +15,7 @@ typedef struct TableScan
 	bool is_incremental;
 	const Filter *filter;
 	const char *residual; /* the filter as it was sent */
-	List *stats_ids;      /* integers */
+	List *stats_ids;      /* integers, ascending */
 
 	/* A request that gives this same scan, whatever is committed meanwhile. */
 	const char *pinned;
