@@ -7,6 +7,8 @@
 #ifndef OH_CATALOG_TOKEN_LOGIN_H
 #define OH_CATALOG_TOKEN_LOGIN_H
 
+#include "datatype/timestamp.h"
+
 #include "catalog/query.h"
 
 /* The setting openhouse.access_token_lifetime, in seconds. */
