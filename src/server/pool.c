@@ -4,7 +4,8 @@
  *
  * Two rules keep a hot or locked table from taking every executor.  Of the calls to one path of a
  * serial route, only the oldest is ever tried.  And a call that meets a lock gives its executor
- * back, and waits here for another try.  Among the jobs that could run, shares.c chooses.
+ * back, and waits here for another try.  Among the jobs that could run, shares.c chooses.  It also
+ * keeps the calls to one path from filling the queue.
  *
  * All of this runs in the front worker, so none of it may wait.
  */
@@ -53,6 +54,7 @@ typedef struct Lane
 {
 	uint64 path_hash;
 	dlist_head jobs;
+	int length;
 } Lane;
 
 static Executor *executors;
@@ -109,8 +111,8 @@ offer(Job *job)
 	share_offer(job);
 }
 
-/* Returns whether the job is the first there. */
-static bool
+/* Returns the number of jobs ahead of this one. */
+static int
 join_lane(Job *job)
 {
 	const char *path = job->call->request.path;
@@ -119,9 +121,12 @@ join_lane(Job *job)
 
 	job->lane = hash_search(lanes, &hash, HASH_ENTER, &found);
 	if (!found)
+	{
 		dlist_init(&job->lane->jobs);
+		job->lane->length = 0;
+	}
 	dlist_push_tail(&job->lane->jobs, &job->in_lane);
-	return !found;
+	return job->lane->length++;
 }
 
 static void
@@ -129,8 +134,10 @@ leave_lane(Job *job)
 {
 	Lane *lane = job->lane;
 
+	if (lane == NULL)
+		return;
 	dlist_delete(&job->in_lane);
-	if (dlist_is_empty(&lane->jobs))
+	if (--lane->length == 0)
 		hash_search(lanes, &lane->path_hash, HASH_REMOVE, NULL);
 	else if (job->stage != JOB_BEHIND)
 		offer(dlist_head_element(Job, in_lane, &lane->jobs));
@@ -139,19 +146,23 @@ leave_lane(Job *job)
 bool
 pool_submit(Job *job)
 {
+	int ahead;
+
 	call_find_share(job->call);
 	if (call_answered(job->call))
 		return false;
-	if (!share_join(job, executor_count + server_settings.max_queued_requests - job_count))
+	job->stage = JOB_BEHIND;
+	ahead = (job->call->request.route->flags & ROUTE_SERIAL) ? join_lane(job) : 0;
+	if (!share_join(job, executor_count + server_settings.max_queued_requests - job_count, ahead))
 	{
+		leave_lane(job);
 		call_refuse_for_now(job->call, "too many requests are waiting");
 		return false;
 	}
 	job->arrival = GetCurrentTimestamp();
 	dlist_push_tail(&jobs, &job->in_queue);
 	job_count++;
-	job->stage = JOB_BEHIND;
-	if (!(job->call->request.route->flags & ROUTE_SERIAL) || join_lane(job))
+	if (ahead == 0)
 		offer(job);
 	return true;
 }
@@ -167,8 +178,7 @@ finish(Job *job)
 {
 	dlist_delete(&job->in_queue);
 	job_count--;
-	if (job->lane != NULL)
-		leave_lane(job);
+	leave_lane(job);
 	share_leave(job);
 	job->done(job);
 	any_finished = true;

@@ -118,15 +118,17 @@ review_claim(Share *share)
 		move_to_line(share, claim_of(share));
 }
 
+/* The jobs ahead count twice, so a lane leaves as many places to other tables as it takes. */
 bool
-share_join(Job *job, int room)
+share_join(Job *job, int room, int ahead)
 {
 	HttpShare wanted = job->call->share;
-	int64 limit = (int64) room * (wanted.remote ? REMOTE_JOBS_PER_PLACE : LOCAL_JOBS_PER_PLACE);
+	int per_place = wanted.remote ? REMOTE_JOBS_PER_PLACE : LOCAL_JOBS_PER_PLACE;
+	int limit = (room - ahead) * per_place - ahead;
 	Share *share;
 	bool found;
 
-	if (room <= 0)
+	if (limit <= 0)
 		return false;
 	share = hash_search(shares, &wanted.id, HASH_ENTER, &found);
 	if (!found)

@@ -11,8 +11,11 @@
 
 extern void shares_start(int executors);
 
-/* Counts the job towards its call's share.  False if that has had its part of the queue's room. */
-extern bool share_join(Job *job, int room);
+/*
+ * Counts the job towards its call's share.  False if that has had its part of the queue's room, or
+ * if the job's lane, where it would have "ahead" jobs before it, has had its part of the share's.
+ */
+extern bool share_join(Job *job, int room, int ahead);
 extern void share_leave(Job *job);
 
 /* Lets a job wait for its turn, and takes one that is waiting back. */
