@@ -73,6 +73,9 @@ bench: stage build/bench/load
 	@PYTHONPATH=scripts:test scripts/venv test python bench/main.py --only "$(ONLY)" \
 		$(PEER:%=--peer %) $(ROUNDS:%=--rounds %) $(DURATION:%=--duration %) $(if $(RECORD),--record)
 
+soak: stage build/bench/load
+	@PYTHONPATH=scripts:test scripts/venv test python bench/soak.py $(REQUESTS:%=--requests %)
+
 build/bench/load: bench/load.c
 	@mkdir -p $(@D)
 	@$(CC) -O2 -Wall -o $@ $<
@@ -102,5 +105,5 @@ build/lint/%.tidy: %.c %.o .clang-tidy
 		|| { grep 'error:' $@.log; echo "See $@.log"; false; }
 	touch $@
 
-.PHONY: stage run stop test test-sql test-py test-engines test-installed bench
+.PHONY: stage run stop test test-sql test-py test-engines test-installed bench soak
 .PHONY: lint lint-warnings lint-tidy format

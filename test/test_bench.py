@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+import soak
 from catalog import Catalog
 from cluster import CHECKOUT
 from generator import BenchError
@@ -63,3 +64,10 @@ def test_generator_reads_the_reference_servers_replies(reference):
     peer = Catalog(reference.url)
     assert peer.run([peer.load_target(peer.new_table(200))], requests=2).requests == 2
     peer.close()
+
+
+def test_soak_runs_and_tells_growth_from_a_full_cache(start_server, monkeypatch):
+    monkeypatch.setattr(soak, "SAMPLES", 2)
+    assert len(soak.soak(start_server(soak.SETTINGS), requests=1)) == 2
+    assert soak.growth_kb([[1, 5], [9, 5], [4, 5], [9, 5]]) == 0
+    assert soak.growth_kb([[1, 5], [9, 6], [4, 7], [9, 8]]) == 2
