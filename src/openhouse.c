@@ -244,7 +244,9 @@ _PG_init(void)
 {
 	define_settings();
 	server_apis = apis;
-	if (process_shared_preload_libraries_in_progress)
+
+	/* A commit that we took while pg_upgrade runs the server would be lost. */
+	if (process_shared_preload_libraries_in_progress && !IsBinaryUpgrade)
 	{
 		key_cache_register();
 		metrics_register();

@@ -12,7 +12,13 @@ BEGIN
 END
 $$;
 
--- Registries and helpers live here. Nobody but the extension's owner has USAGE on it.
+/*
+ * Registries and helpers live here.  Nobody but the extension's owner has USAGE on it.
+ *
+ * No registry has a foreign key: an extension's constraints exist before a restore loads its rows,
+ * and a parallel restore loads tables in any order.  Instead, whoever adds a row locks its parent
+ * FOR KEY SHARE, and whoever drops a parent locks it and then looks for the latest children.
+ */
 CREATE SCHEMA openhouse;
 
 /*

@@ -1,7 +1,7 @@
 -- parent_id has no foreign key, because pg_dump cannot order a table that refers to itself.
 CREATE TABLE openhouse.namespaces (
     id bigint PRIMARY KEY DEFAULT nextval('openhouse.object_ids'),
-    warehouse text COLLATE "C" NOT NULL REFERENCES openhouse.warehouses (name),
+    warehouse text COLLATE "C" NOT NULL,
     parent_id bigint NOT NULL, -- a namespace or, at the top, the warehouse
     ancestors bigint[] NOT NULL, -- the ids from the warehouse down to the parent
     key text COLLATE "C" NOT NULL, -- see ident_key()

@@ -1,7 +1,7 @@
 -- Tables and views.  A commit changes no indexed column, and the free space keeps it on its page.
 CREATE TABLE openhouse.relations (
     id bigint PRIMARY KEY DEFAULT nextval('openhouse.object_ids'),
-    namespace_id bigint NOT NULL REFERENCES openhouse.namespaces,
+    namespace_id bigint NOT NULL,
     version bigint NOT NULL DEFAULT 1,
     history_digest bigint NOT NULL DEFAULT 0, -- see history_rows.h
     created_at timestamptz NOT NULL,
@@ -38,7 +38,7 @@ SELECT pg_extension_config_dump('openhouse.other_places', '');
 
 /*
  * The entries of a table's snapshots (list s), snapshot-log (l) and metadata-log (m).  They are
- * written under the lock on the table's row, so a foreign key would only cost time.
+ * written under the lock on the table's row.
  */
 CREATE TABLE openhouse.history (
     table_id bigint NOT NULL,

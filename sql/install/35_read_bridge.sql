@@ -1,6 +1,6 @@
 -- The tables for which the read bridge is on, unless their own property says otherwise.
 CREATE TABLE openhouse.read_bridge_rules (
-    warehouse text COLLATE "C" REFERENCES openhouse.warehouses (name) ON DELETE CASCADE,
+    warehouse text COLLATE "C",
     database_pattern text COLLATE "C",
     table_pattern text COLLATE "C",
     PRIMARY KEY (warehouse, database_pattern, table_pattern)

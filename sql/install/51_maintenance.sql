@@ -45,7 +45,7 @@ CREATE TABLE openhouse.deletions (
     -- Due once openhouse.deletion_delay has passed since this. A failure moves it forward.
     waits_from timestamptz NOT NULL DEFAULT clock_timestamp(),
     failures integer NOT NULL DEFAULT 0,
-    warehouse text COLLATE "C" NOT NULL REFERENCES openhouse.warehouses (name) ON DELETE CASCADE,
+    warehouse text COLLATE "C" NOT NULL,
     ident oh_ident NOT NULL,
     location text COLLATE "C" NOT NULL, -- in its canonical spelling
     last_error text

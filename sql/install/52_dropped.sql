@@ -13,8 +13,7 @@ CREATE TABLE openhouse.dropped_tables (
     failures integer NOT NULL DEFAULT 0,
     last_error text,
     purged_at timestamptz, -- by then its files were in the queue
-    PRIMARY KEY (id),
-    FOREIGN KEY (warehouse) REFERENCES openhouse.warehouses (name)
+    PRIMARY KEY (id)
 );
 CREATE INDEX ON openhouse.dropped_tables (warehouse, key, dropped_at DESC);
 CREATE INDEX ON openhouse.dropped_tables (place);

@@ -15,7 +15,6 @@
 #include "access/xlog.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
-#include "tcop/utility.h"
 #include "utils/memutils.h"
 #include "utils/resowner.h"
 #include "utils/timeout.h"
@@ -109,10 +108,12 @@ deletions_enqueue_later(const Warehouse *warehouse, Ident owner, const List *fil
 		"SELECT $1, $2, unnest($3), clock_timestamp() + make_interval(secs => $4)"};
 	List *locations = canonical_locations(files, warehouse);
 
-	if (locations != NIL)
-		query_run(&insert,
-				  ARGS(arg_text(warehouse->name), arg_ident(warehouse_qualify(warehouse, owner)),
-					   arg_texts(locations), arg_int64(grace_seconds)));
+	if (locations == NIL)
+		return;
+	warehouse_keep(warehouse);
+	query_run(&insert,
+			  ARGS(arg_text(warehouse->name), arg_ident(warehouse_qualify(warehouse, owner)),
+				   arg_texts(locations), arg_int64(grace_seconds)));
 }
 
 static void
@@ -395,7 +396,7 @@ deletions_process(void)
 	Drain drain = begin_drain(&rests, CurrentMemoryContext, 0);
 
 	require_administrator();
-	PreventCommandIfReadOnly("oh_process_deletions()");
+	query_check_writable();
 	if (!maintenance_may_run())
 	{
 		ereport(NOTICE, errmsg("nothing is deleted while the state of maintenance is \"%s\"",

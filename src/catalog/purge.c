@@ -8,7 +8,6 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "tcop/utility.h"
 #include "utils/memutils.h"
 
 #include "base/errors.h"
@@ -228,7 +227,7 @@ purge_process(void)
 	int64 settled = 0;
 
 	require_administrator();
-	PreventCommandIfReadOnly("oh_process_dropped()");
+	query_check_writable();
 	if (!maintenance_may_run())
 	{
 		ereport(NOTICE, errmsg("nothing is purged while the state of maintenance is \"%s\"",

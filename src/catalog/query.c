@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "access/xlog.h"
 #include "catalog/namespace.h"
 #include "executor/spi.h"
 #include "jit/jit.h"
@@ -12,6 +13,7 @@
 #include "optimizer/cost.h"
 #include "utils/datum.h"
 #include "utils/guc.h"
+#include "utils/plancache.h"
 #include "utils/snapmgr.h"
 
 #include "base/errors.h"
@@ -115,6 +117,28 @@ become_caller(CallerState caller)
 	SetUserIdAndSecContext(caller.user, caller.security_context);
 }
 
+void
+query_check_writable(void)
+{
+	if (!XactReadOnly)
+		return;
+	if (RecoveryInProgress())
+		ereport(ERROR, errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
+				errmsg("cannot change the catalog on a standby"),
+				errhint("Send writes to the primary."));
+	refuse(ERRCODE_READ_ONLY_SQL_TRANSACTION,
+		   "cannot change the catalog in a read-only transaction");
+}
+
+static bool
+plan_writes(SPIPlanPtr plan)
+{
+	const CachedPlanSource *source = linitial(SPI_plan_get_plan_sources(plan));
+	const Query *parsed = linitial(source->query_list);
+
+	return parsed->commandType != CMD_SELECT || parsed->hasModifyingCTE || parsed->rowMarks != NIL;
+}
+
 static void
 prepare(Statement *query, QueryArgs args)
 {
@@ -128,6 +152,7 @@ prepare(Statement *query, QueryArgs args)
 													: CURSOR_OPT_GENERIC_PLAN);
 	if (plan == NULL || SPI_keepplan(plan) != 0)
 		elog(ERROR, "could not prepare \"%s\"", query->sql);
+	query->writes = plan_writes(plan);
 	query->plan = plan;
 }
 
@@ -218,6 +243,8 @@ execute(Statement *query, QueryArgs args, RowVisitor visitor, void *arg)
 	SPI_connect();
 	if (query->plan == NULL)
 		prepare(query, args);
+	if (query->writes)
+		query_check_writable();
 	execute_plan(query, args, &receiver);
 	SPI_finish();
 	become_caller(caller);

@@ -20,6 +20,7 @@ typedef struct Statement
 	const char *sql;
 	bool plan_each_time; /* if no wording gives one plan that suits a registry of any size */
 	struct _SPI_plan *plan;
+	bool writes; /* or locks; known once there is a plan */
 } Statement;
 
 /*
@@ -86,6 +87,12 @@ extern uint64 query_run(Statement *query, QueryArgs args);
 
 extern List *query_rows(Statement *query, QueryArgs args);
 extern Row *query_row(Statement *query, QueryArgs args); /* the first, or NULL */
+
+/*
+ * Refuse on a standby, or in a read-only transaction.  A statement that writes or locks does this
+ * by itself, so call it only to refuse before touching storage.
+ */
+extern void query_check_writable(void);
 
 /* For a worker: take on for good the settings that each statement would change and put back. */
 extern void query_pin_settings(void);

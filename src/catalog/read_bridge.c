@@ -167,6 +167,7 @@ read_bridge_set_rule(const char *warehouse, const char *database_pattern, const 
 	if (strlen(database_pattern) > PATTERN_MAX_BYTES || strlen(table_pattern) > PATTERN_MAX_BYTES)
 		refuse(OH_OVER_LIMIT, "a pattern can have at most %d bytes", PATTERN_MAX_BYTES);
 	home = warehouse_get(warehouse);
+	warehouse_keep(home);
 	if (query_run(present ? &add : &drop, ARGS(arg_text(home->name), arg_text(database_pattern),
 											   arg_text(table_pattern))) == 0)
 		return false;

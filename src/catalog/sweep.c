@@ -7,7 +7,6 @@
 #include "catalog/pg_type.h"
 #include "executor/tuptable.h"
 #include "miscadmin.h"
-#include "tcop/utility.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
@@ -71,7 +70,7 @@ sweep_begin(Ident ident, bool dry_run, int grace_seconds)
 	check_sweepable(&sweep->edit);
 	if (!dry_run)
 	{
-		PreventCommandIfReadOnly("table maintenance");
+		query_check_writable();
 		maintenance_check_not_copy();
 	}
 	sweep->candidates = tuplestore_begin_heap(false, false, work_mem);

@@ -142,6 +142,7 @@ warehouse_create(const char *name, const char *location, const Json *options)
 	warehouse->location = without_trailing_slashes(location);
 	warehouse_apply_options(warehouse, root, options);
 	check_storage(warehouse, options);
+	query_check_writable();
 	claim_name_and_root(name, root);
 	storage_probe(&warehouse->storage);
 
@@ -231,6 +232,24 @@ warehouse_alter(const char *name, const Json *changes, bool make_default)
 		become_default(warehouse);
 }
 
+/* Above READ COMMITTED, a DELETE passes over rows that are newer than the transaction. */
+static void
+forget_belongings(const Warehouse *warehouse)
+{
+	static Statement forget = {
+		"WITH files AS (DELETE FROM openhouse.deletions WHERE warehouse = $1) "
+		"DELETE FROM openhouse.read_bridge_rules WHERE warehouse = $1"};
+	static Statement any_left = {
+		"SELECT FROM openhouse.deletions WHERE warehouse = $1 UNION ALL "
+		"SELECT FROM openhouse.read_bridge_rules WHERE warehouse = $1 UNION ALL "
+		"SELECT FROM openhouse.dropped_tables WHERE warehouse = $1 LIMIT 1"};
+
+	dropped_forget_warehouse(warehouse);
+	query_run(&forget, ARGS(arg_text(warehouse->name)));
+	if (query_latest_row(&any_left, ARGS(arg_text(warehouse->name))) != NULL)
+		refuse(OH_CONFLICT, "warehouse %s was changed concurrently", warehouse->name);
+}
+
 void
 warehouse_drop(const char *name)
 {
@@ -242,7 +261,7 @@ warehouse_drop(const char *name)
 
 	if (query_latest_row(&any_child, ARGS(arg_int64(warehouse->id))) != NULL)
 		refuse(OH_NOT_EMPTY, "Warehouse %s is not empty", warehouse->name);
-	dropped_forget_warehouse(warehouse);
+	forget_belongings(warehouse);
 	query_run(&forget, ARGS(arg_int64(warehouse->id)));
 	audited_change(AUDIT_AS("DELETE"), &delete, ARGS(arg_int64(warehouse->id)));
 	grants_forget(warehouse->id);

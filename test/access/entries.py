@@ -193,6 +193,7 @@ SQL = {
     "oh_expire_snapshots": Entry(OWNER, "'$n.t'"),
     "oh_remove_orphan_files": Entry(OWNER, "'$n.bare'"),
     "oh_schedule": Entry(READER, shows="$n.bare"),
+    "oh_check": Entry(ADMIN, "'$n.t'"),
     "oh_process_deletions": Entry(ADMIN, ""),
     "oh_deletions": Entry(ADMIN, shows="$n.b"),
     "oh_import_jdbc_catalog": Entry(ADMIN, "'old'", shows="(imported"),

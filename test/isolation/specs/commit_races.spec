@@ -18,7 +18,8 @@ teardown
 {
     DROP FUNCTION set_property;
     SET client_min_messages = warning;
-    TRUNCATE openhouse.warehouses, openhouse.history CASCADE;
+    TRUNCATE openhouse.warehouses, openhouse.namespaces, openhouse.relations, openhouse.history,
+             openhouse.dropped_tables, openhouse.deletions;
 }
 
 session s1

@@ -14,7 +14,8 @@ setup
 teardown
 {
     SET client_min_messages = warning;
-    TRUNCATE openhouse.warehouses, openhouse.history CASCADE;
+    TRUNCATE openhouse.warehouses, openhouse.namespaces, openhouse.relations, openhouse.history,
+             openhouse.dropped_tables, openhouse.deletions;
 }
 
 session s1

@@ -13,7 +13,8 @@ setup
 
 teardown
 {
-    TRUNCATE openhouse.warehouses CASCADE;
+    TRUNCATE openhouse.warehouses, openhouse.namespaces, openhouse.relations, openhouse.history,
+             openhouse.dropped_tables, openhouse.deletions;
 }
 
 session s1
