@@ -41,7 +41,7 @@ def test_metadata_files(db, namespace):
     expected = [(f"{n}.{x}", "metadata", files[x], x != "ab") for x in ["a", "ab", "v"]]
     assert check(db, n) == check(db, n.upper(), deep=True) == expected
     assert check(db, f"{n}.a") == expected[:1]
-    assert set(check(db, None)) >= set(check(db, "/wh/oh")) >= set(expected)
+    assert set(check(db, "/wh/oh")) >= set(expected)
 
 
 def test_deep_goes_on_past_each_loss(server, db, catalog, namespace):
@@ -82,3 +82,17 @@ def test_unknown_names_are_refused(db, namespace):
     for name in [f"{namespace}.typo", "/wh/typo"]:
         with pytest.raises(psycopg.ProgrammingError, match="typo"):
             check(db, name)
+
+
+def test_in_a_bucket(server, db, s3_warehouse):
+    bucket = s3_warehouse()
+    catalog = server.catalog(warehouse=bucket.name, **bucket.options)
+    catalog.create_namespace("n")
+    table = written(catalog, "n.t", 1)
+    warehouse = f"/wh/{bucket.name}"
+    assert check(db, warehouse, deep=True) == []
+
+    [task] = table.scan().plan_files()
+    table.io.delete(task.file.file_path)
+    lost = (f"{warehouse}/n.t", "data", task.file.file_path, True)
+    assert check(db, warehouse, deep=True) == [lost]

@@ -53,6 +53,7 @@ CREATE TABLE openhouse.deletions (
 -- The predicate keeps a lookup by id alone from reading the whole of this index.
 CREATE INDEX ON openhouse.deletions (waits_from, id) WHERE waits_from IS NOT NULL;
 CREATE INDEX ON openhouse.deletions (location);
+CREATE INDEX ON openhouse.deletions (warehouse);
 SELECT pg_extension_config_dump('openhouse.deletions', '');
 SELECT pg_extension_config_dump('openhouse.deletions_id_seq', '');
 
