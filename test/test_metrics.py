@@ -111,12 +111,13 @@ def test_waiting_requests_show_in_gauges_and_activity(server, http, rest, db, ta
         holder.execute("LOCK openhouse.relations IN EXCLUSIVE MODE")
         replies = [pool.submit(rest.post, table + "?secret=1", CHANGE) for _ in range(3)]
         wait_for(lambda: load() == (1, 2))
-        assert total(http, "openhouse_http_connections") >= 4
+        connections = total(http, "openhouse_http_connections")  # other tests' idle ones too
+        assert connections >= 4
         shown = ("openhouse executor", f"POST /iceberg/v1{table}")
         wait_for(lambda: shown in db.execute(activity, ["POST %"]).fetchall())
     assert [reply.result().status for reply in replies] == [200] * 3
     assert load() == (0, 0)
-    wait_for(lambda: total(http, "openhouse_http_connections") < 4)
+    wait_for(lambda: total(http, "openhouse_http_connections") <= connections - 3)
     executors = server.worker_pids()["openhouse executor"]
     assert total(http, "openhouse_executors") == len(executors)
 

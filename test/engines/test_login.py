@@ -66,6 +66,11 @@ def test_spark(secure, spark, tmp_path):
     )
     for key, value in store.items():
         system.setProperty(f"javax.net.ssl.{key}", value)
+    # The default context has read the old trust store, if another test has used it.
+    contexts = spark._jvm.javax.net.ssl.SSLContext
+    old, fresh = contexts.getDefault(), contexts.getInstance("TLS")
+    fresh.init(None, None, None)
+    contexts.setDefault(fresh)
     try:
         properties = {"uri": uri, "token": None, "credential": f"etl:{secret}"}
         support.spark.attach(spark, server, "secure", properties)
@@ -73,5 +78,6 @@ def test_spark(secure, spark, tmp_path):
             server, "spark", lambda name: spark.sql(f"CREATE NAMESPACE secure.{name}")
         )
     finally:
+        contexts.setDefault(old)
         for key in store:
             system.clearProperty(f"javax.net.ssl.{key}")

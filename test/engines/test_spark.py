@@ -190,9 +190,14 @@ def test_expire_snapshots(sql, table, namespace):
 
 def test_view_from_create_to_drop(sql, table, namespace):
     view = f"oh.{namespace}.v"
+
+    def views():
+        """Without the session's temporary ones, which Spark lists in every namespace."""
+        return [row for row in sql(f"SHOW VIEWS IN oh.{namespace}") if not row[2]]
+
     sql(f"CREATE VIEW {view} AS SELECT id FROM {table} WHERE id > 1")
     assert sql(f"SELECT * FROM {view}") == [(2,)]
-    assert sql(f"SHOW VIEWS IN oh.{namespace}") == [(namespace, "v", False)]
+    assert views() == [(namespace, "v", False)]
     assert sql(f"SHOW TABLES IN oh.{namespace}") == [(namespace, "t", False)]
 
     sql(f"CREATE OR REPLACE VIEW {view} AS SELECT upper(data) AS letter FROM {table}")
@@ -202,4 +207,4 @@ def test_view_from_create_to_drop(sql, table, namespace):
     assert ("team", "ops") in sql(f"SHOW TBLPROPERTIES {view}2")
 
     sql(f"DROP VIEW {view}2")
-    assert sql(f"SHOW VIEWS IN oh.{namespace}") == []
+    assert views() == []
