@@ -80,6 +80,10 @@ build/bench/load: bench/load.c
 	@mkdir -p $(@D)
 	@$(CC) -O2 -Wall -o $@ $<
 
+fuzz:
+	@scripts/install-packages build fuzz
+	@$(MAKE) -s -j$$(nproc) -f test/fuzz/Makefile LIBRARIES="$(LIBRARIES)"
+
 lint:
 	@scripts/install-packages build lint
 	@MAKE="$(MAKE)" scripts/venv lint scripts/lint
@@ -105,5 +109,5 @@ build/lint/%.tidy: %.c %.o .clang-tidy
 		|| { grep 'error:' $@.log; echo "See $@.log"; false; }
 	touch $@
 
-.PHONY: stage run stop test test-sql test-py test-engines test-installed bench soak
+.PHONY: stage run stop test test-sql test-py test-engines test-installed bench soak fuzz
 .PHONY: lint lint-warnings lint-tidy format

@@ -1,0 +1,281 @@
+"""Valid inputs for each target to start from."""
+
+import json
+
+from support import manifests
+
+UUID = "9c12d441-03fe-4693-9a96-a0705ddf69c1"
+TIME = 1700000000000
+
+# A value of each type. The columns are named c1, c2 and so on.
+VALUES = {
+    "long": 7,
+    "string": "abcdé",
+    "int": -3,
+    "double": 1.5,
+    "float": 2.5,
+    "boolean": True,
+    "date": "2024-02-29",
+    "time": "12:34:56.789",
+    "timestamp": "2024-02-29T12:34:56.789",
+    "timestamptz": "2024-02-29T12:34:56+00:00",
+    "timestamp_ns": "2024-02-29T12:34:56.123456789",
+    "decimal(9, 2)": "12.34",
+    "uuid": UUID,
+    "fixed[2]": "00FF",
+    "binary": "0A0B0C",
+}
+
+
+def column(n, kind):
+    return {"id": n, "name": f"c{n}", "required": n == 1, "type": kind}
+
+
+def struct(*fields):
+    return {"type": "struct", "fields": list(fields)}
+
+
+def spec(spec_id, *terms):
+    fields = [
+        {"source-id": source, "field-id": 1000 + 20 * spec_id + n, "name": f"p{n}", "transform": t}
+        for n, (t, source) in enumerate(terms)
+    ]
+    return {"spec-id": spec_id, "fields": fields}
+
+
+def snapshot(n):
+    return {
+        "snapshot-id": n,
+        "parent-snapshot-id": n - 1,
+        "sequence-number": n,
+        "timestamp-ms": TIME + n,
+        "manifest-list": f"s3://bucket/t/{n}.avro",
+        "summary": {"operation": "append"},
+        "schema-id": 0,
+        "first-row-id": 10 * n,
+        "added-rows": 10,
+    }
+
+
+def update(action, **members):
+    return {"action": action} | {key.replace("_", "-"): value for key, value in members.items()}
+
+
+LIST = {"type": "list", "element-id": 21, "element-required": False, "element": "int"}
+MAP = {"type": "map", "key-id": 23, "key": "string", "value-id": 24, "value-required": True}
+PRIMITIVES = [column(n, kind) for n, kind in enumerate(VALUES, 1)]
+NESTED = [column(20, LIST), column(22, MAP | {"value": struct(column(25, "int"))})]
+SCHEMA = struct(*PRIMITIVES, *NESTED) | {"schema-id": 0, "identifier-field-ids": [1]}
+SMALL_SCHEMA = struct(*PRIMITIVES[:2]) | {"schema-id": 0}
+DEFAULTS = [
+    struct(column(1, kind) | {"initial-default": value, "write-default": value})
+    for kind, value in VALUES.items()
+]
+SPECS = [
+    spec(0, ("identity", 1)),
+    spec(1, *[("bucket[4]", n) for n in (1, 2, 7, 9, 12, 13)], ("month", 7), ("hour", 11)),
+    spec(2, *[("truncate[3]", n) for n in (1, 2, 3, 12, 15)], ("year", 9), ("day", 10)),
+]
+SORT_FIELD = {"source-id": 1, "transform": "identity", "direction": "asc"}
+ORDER = {"order-id": 1, "fields": [SORT_FIELD | {"null-order": "nulls-first"}]}
+STATISTICS = {"snapshot-id": 2, "statistics-path": "s3://bucket/s", "file-size-in-bytes": 9}
+BLOB = {"type": "ndv", "snapshot-id": 2, "sequence-number": 2, "fields": [1]}
+
+TABLE = {
+    "format-version": 3,
+    "table-uuid": UUID,
+    "location": "s3://bucket/t",
+    "last-sequence-number": 2,
+    "last-updated-ms": TIME + 2,
+    "next-row-id": 30,
+    "last-column-id": 25,
+    "schemas": [SCHEMA],
+    "current-schema-id": 0,
+    "partition-specs": SPECS,
+    "default-spec-id": 0,
+    "last-partition-id": 1060,
+    "sort-orders": [ORDER],
+    "default-sort-order-id": 1,
+    "properties": {"a": "b"},
+    "current-snapshot-id": 2,
+    "refs": {"main": {"snapshot-id": 2, "type": "branch"}, "v": {"snapshot-id": 1, "type": "tag"}},
+    "snapshots": [snapshot(1), snapshot(2)],
+    "snapshot-log": [{"snapshot-id": 2, "timestamp-ms": TIME + 2}],
+    "metadata-log": [{"metadata-file": "s3://bucket/t/0.json", "timestamp-ms": TIME}],
+}
+SMALL_TABLE = TABLE | {"schemas": [SMALL_SCHEMA], "partition-specs": SPECS[:1]}
+OLD_TABLE = {
+    "format-version": 1,
+    "location": "/t",
+    "last-updated-ms": TIME,
+    "last-column-id": 2,
+    "schema": SMALL_SCHEMA,
+    "partition-spec": SPECS[0]["fields"],
+}
+
+VERSION = {
+    "version-id": 1,
+    "schema-id": 0,
+    "timestamp-ms": TIME,
+    "summary": {},
+    "default-namespace": ["n"],
+    "representations": [{"type": "sql", "sql": "SELECT 1", "dialect": "spark"}],
+}
+VIEW = {
+    "format-version": 1,
+    "view-uuid": UUID,
+    "location": "s3://bucket/v",
+    "properties": {"a": "b"},
+    "schemas": [SMALL_SCHEMA],
+    "current-version-id": 1,
+    "versions": [VERSION],
+    "version-log": [{"version-id": 1, "timestamp-ms": TIME}],
+}
+
+COMMON_UPDATES = [
+    [update("assign-uuid", uuid=UUID), update("set-location", location="s3://bucket/u")],
+    [update("set-properties", updates={"c": "1"}), update("remove-properties", removals=["a"])],
+]
+LAYOUT_UPDATES = [
+    update("add-schema", schema=SMALL_SCHEMA),
+    update("set-current-schema", schema_id=-1),
+    update("add-spec", spec=spec(3, ("bucket[2]", 1))),
+    update("set-default-spec", spec_id=-1),
+    update("add-sort-order", sort_order=ORDER),
+    update("set-default-sort-order", sort_order_id=-1),
+]
+TABLE_UPDATES = [
+    *COMMON_UPDATES,
+    LAYOUT_UPDATES,
+    [update("upgrade-format-version", format_version=3)],
+    [update("remove-partition-specs", spec_ids=[1]), update("remove-schemas", schema_ids=[1])],
+    [
+        update("add-snapshot", snapshot=snapshot(3)),
+        update("set-snapshot-ref", ref_name="main", type="branch", snapshot_id=3),
+    ],
+    [update("remove-snapshot-ref", ref_name="v"), update("remove-snapshots", snapshot_ids=[1])],
+    [
+        update(
+            "set-statistics",
+            statistics=STATISTICS | {"file-footer-size-in-bytes": 1, "blob-metadata": [BLOB]},
+        ),
+        update("set-partition-statistics", partition_statistics=STATISTICS),
+        update("remove-statistics", snapshot_id=2),
+    ],
+    [
+        update(
+            "add-encryption-key", encryption_key={"key-id": "k", "encrypted-key-metadata": "AA=="}
+        )
+    ],
+]
+REQUIREMENTS = [
+    {"type": "assert-table-uuid", "uuid": UUID},
+    {"type": "assert-ref-snapshot-id", "ref": "main", "snapshot-id": 2},
+    {"type": "assert-current-schema-id", "current-schema-id": 0},
+    {"type": "assert-last-assigned-field-id", "last-assigned-field-id": 25},
+    {"type": "assert-default-spec-id", "default-spec-id": 0},
+]
+NEW_VERSION = [
+    update("add-schema", schema=struct(column(1, "int"))),
+    update("add-view-version", view_version=VERSION | {"version-id": 2, "schema-id": -1}),
+    update("set-current-view-version", view_version_id=-1),
+]
+
+FILTERS = [
+    {
+        "type": "or",
+        "left": {"type": "lt", "term": f"c{n}", "value": value},
+        "right": {"type": "not", "child": {"type": "in", "term": f"c{n}", "values": [value]}},
+    }
+    for n, value in enumerate(VALUES.values(), 1)
+] + [
+    {"type": "starts-with", "term": "c2", "value": "ab"},
+    {"type": "is-null", "term": {"type": "transform", "transform": "day", "term": "c9"}},
+]
+
+# The point is the curve's generator.
+KEYS = [
+    {"kty": "RSA", "kid": "k", "use": "sig", "n": "_" * 344, "e": "AQAB"},
+    {
+        "kty": "EC",
+        "crv": "P-256",
+        "x": "axfR8uEsQkf4vOblY6RA8ncDfYEt6zOg9KE5RdiYwpY",
+        "y": "T-NC4v4af5uO5-tKfA-eFivOM1drMV7Oy7ZAaDe_UfU",
+    },
+]
+CLAIMS = {"iss": "issuer", "aud": ["audience"], "exp": 2000.5, "nbf": 1}
+DELETE = '<?xml version="1.0"?><Delete><Object><Key>t/a&amp;b</Key></Object></Delete>'
+CODECS = ("null", "deflate", "snappy", "zstandard")
+
+
+def token(key, header):
+    return "\n".join([*map(json.dumps, ({"keys": [key]}, header, CLAIMS)), "s" * 64])
+
+
+def to_sign(method, path, **headers):
+    listed = {name.replace("_", "-"): [value] for name, value in headers.items()}
+    return {"method": method, "uri": f"https://s3.example/bucket{path}", "headers": listed}
+
+
+LISTED = {
+    "manifest_path": "s3://bucket/m.avro",
+    "manifest_length": 9,
+    "partition_spec_id": 0,
+    "added_snapshot_id": 1,
+    "partitions": [{"contains_null": False, "lo": bytes(8)}],
+}
+BOUNDS = [{"key": n, "value": bytes(size)} for n, size in enumerate([8, 2, 4, 8, 4, 1, 4, 8], 1)]
+ENTRIES = [manifests.entry(1), manifests.entry(2, lower_bounds=BOUNDS)]
+
+SEEDS = {
+    "ident": ["sales.orders", 'oh:a."b.""c".é', "`a b`.c"],
+    "columns": [
+        "id long not null, tags list<string>, m map<string, struct<a: decimal(9,2), b: fixed[3]>>",
+        "\"a b\" timestamp with time zone comment 'it''s', n int default 3, g geometry(srid:4326)",
+        SCHEMA,
+        *DEFAULTS,
+    ],
+    "partition": ["day(c9), bucket(16, c1), truncate(c2, 3) as t, c3", SPECS[1]],
+    "sort": ["c1 desc nulls last, day(c9) asc", ORDER],
+    "url": [
+        "/iceberg/v1/oh/namespaces/a%1Fb/tables/t?snapshots=refs&x=a+%C3%A9",
+        "http://host/v1/databases/d/tables/t",
+    ],
+    "headers": ["Content-Length\n12 \nAccept\na\naccept\nb", "Transfer-Encoding\nchunked"],
+    "location": ["s3a://bucket/a/b/", "file:///a//b", "/a/é"],
+    "json": ['{"a": [1, -2.5e3, null, true, "\\ud83d\\ude00\\n"], "b": {}}', "9223372036854775808"],
+    "table_metadata": [TABLE, SMALL_TABLE, SMALL_TABLE | {"format-version": 2}, OLD_TABLE],
+    "table_commit": [
+        *({"updates": updates} for updates in TABLE_UPDATES),
+        {"requirements": REQUIREMENTS},
+        {"requirements": [{"type": "assert-create"}], "updates": LAYOUT_UPDATES},
+    ],
+    "view_metadata": [VIEW],
+    "view_commit": [
+        *({"updates": updates} for updates in [*COMMON_UPDATES, NEW_VERSION]),
+        {"requirements": [{"type": "assert-view-uuid", "uuid": UUID}]},
+    ],
+    "manifest_list": [manifests.written(manifests.LIST_SCHEMA, [LISTED], c) for c in CODECS],
+    "manifest": [manifests.written(manifests.entry_schema(), ENTRIES, c) for c in CODECS],
+    "scan": [
+        *({"filter": expression} for expression in FILTERS),
+        {"start-snapshot-id": 1, "end-snapshot-id": 2, "select": ["C1"], "case-sensitive": False},
+        {"snapshot-id": 1, "use-snapshot-schema": True, "stats-fields": ["c22.c25"]},
+    ],
+    "jwt": [
+        "eyJhbGciOiJSUzI1NiJ9.e30.AAAA",
+        token(KEYS[0], {"alg": "RS256", "kid": "k"}),
+        token(KEYS[1], {"alg": "ES256"}),
+    ],
+    "s3_xml": [
+        '<?xml version="1.0"?><List xmlns="x"><Contents><Key>a&lt;&#233;&#x41;</Key>'
+        "<LastModified>2025-01-20T14:49:07.123Z</LastModified></Contents><Code/></List>"
+    ],
+    "s3_delete": [DELETE],
+    "signing": [
+        to_sign("GET", "/t/a%20b+c", range="bytes=0-1"),
+        to_sign("GET", "?list-type=2&prefix=t%2F"),
+        to_sign("PUT", "/t/a?partNumber=1&uploadId=u", x_amz_copy_source="/bucket/t/b"),
+        to_sign("POST", "?delete") | {"body": DELETE},
+    ],
+}

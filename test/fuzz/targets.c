@@ -1,0 +1,383 @@
+/*
+ * targets.c
+ *		One function for each parser.  What can be printed must read back as the same.
+ */
+#include "postgres.h"
+
+#include "common/base64.h"
+#include "utils/memutils.h"
+
+#include "api/rest/sign_request.h"
+#include "base/json_write.h"
+#include "catalog/ident.h"
+#include "fuzz.h"
+#include "iceberg/content_file.h"
+#include "iceberg/projection.h"
+#include "iceberg/pruning.h"
+#include "iceberg/readable.h"
+#include "iceberg/scan.h"
+#include "iceberg/syntax.h"
+#include "iceberg/table_commit.h"
+#include "iceberg/view_metadata.h"
+#include "server/headers.h"
+#include "server/jwt.h"
+#include "server/router.h"
+#include "server/url.h"
+#include "storage/s3_delete_body.h"
+#include "storage/s3_xml.h"
+
+static const Json *
+object_from(Bytes input)
+{
+	return json_as_object(json_parse(input.data, input.length, "input"), "input");
+}
+
+static TableMetadata *
+table_from(const char *text)
+{
+	return table_metadata_from_json(json_parse_string(text, "table"));
+}
+
+/* For the targets that change nothing in it. */
+static const TableMetadata *
+shared_table(void)
+{
+	static const TableMetadata *table;
+
+	if (table == NULL)
+	{
+		MemoryContext outer = MemoryContextSwitchTo(TopMemoryContext);
+
+		table = table_from(fuzz_table);
+		MemoryContextSwitchTo(outer);
+	}
+	return table;
+}
+
+/* Each line is a chunk of its own, so that reading past one is noticed. */
+static List *
+lines_of(const char *text)
+{
+	List *lines = NIL;
+
+	for (char *rest = pstrdup(text); rest != NULL;)
+		lines = lappend(lines, pstrdup(strsep(&rest, "\n")));
+	return lines;
+}
+
+static void
+fuzz_ident(const char *text)
+{
+	Ident ident = ident_parse(text);
+	Ident again;
+
+	fuzz_accepted();
+	again = ident_from_datum(ident_to_datum(ident_parse(ident_text(ident))));
+	fuzz_expect_same(ident_text(ident), ident_text(again));
+	fuzz_expect_same(ident_key(ident), ident_key(again));
+}
+
+static void
+fuzz_columns(const char *text)
+{
+	const Schema *schema = schema_from_text(text);
+
+	fuzz_accepted();
+	type_to_text(schema->root);
+	fuzz_expect_same(schema_text(schema), schema_text(schema_from_text(schema_text(schema))));
+}
+
+static void
+fuzz_partition(const char *text)
+{
+	const Schema *schema = table_current_schema(shared_table());
+	StringInfo first = makeStringInfo();
+	StringInfo second = makeStringInfo();
+
+	partition_spec_write(first, NULL, partition_spec_from_text(text, schema));
+	fuzz_accepted();
+	partition_spec_write(second, NULL, partition_spec_from_text(first->data, schema));
+	fuzz_expect_same(first->data, second->data);
+}
+
+static void
+fuzz_sort(const char *text)
+{
+	const Schema *schema = table_current_schema(shared_table());
+	StringInfo first = makeStringInfo();
+	StringInfo second = makeStringInfo();
+
+	sort_order_write(first, NULL, sort_order_from_text(text, schema));
+	fuzz_accepted();
+	sort_order_write(second, NULL, sort_order_from_text(first->data, schema));
+	fuzz_expect_same(first->data, second->data);
+}
+
+static void
+fuzz_url(Bytes input)
+{
+	const char *target = url_skip_origin(pnstrdup(input.data, input.length));
+	Call call = {.api = router_api_for(target),
+				 .request = {.method = "GET", .headers = strmap_new()},
+				 .response.headers = strmap_new()};
+
+	initStringInfo(&call.response.body);
+	url_parse_target(target, &call.request);
+	router_route(&call);
+}
+
+/* Names and values take turns, a line each. */
+static void
+fuzz_headers(Bytes input)
+{
+	List *lines = lines_of(pnstrdup(input.data, input.length));
+	StrMap *headers = strmap_new();
+
+	for (int i = 1; i < list_length(lines); i += 2)
+		headers_add(headers, list_nth(lines, i - 1), list_nth(lines, i),
+					strlen(list_nth(lines, i)));
+	headers_body_length(headers);
+}
+
+static void
+fuzz_location(const char *text)
+{
+	const char *location = location_canonical(text);
+
+	fuzz_accepted();
+	fuzz_expect_same(location, location_canonical(location));
+}
+
+static void
+fuzz_json(Bytes input)
+{
+	const Json *value = json_parse(input.data, input.length, "input");
+
+	fuzz_accepted();
+	fuzz_expect_same(json_text(value), json_text(json_parse_string(json_text(value), "output")));
+}
+
+static char *
+table_text(const TableMetadata *table)
+{
+	StringInfo out = makeStringInfo();
+
+	table_metadata_write(out, NULL, table_metadata_head(table), &table->history, false);
+	return out->data;
+}
+
+/* Both as a file, and as the registry stores it. */
+static void
+check_table(const TableMetadata *table)
+{
+	const char *text;
+
+	fuzz_accepted();
+	text = table_text(table);
+	fuzz_expect_same(text, table_text(table_from(text)));
+	fuzz_expect_same(
+		text, table_text(table_metadata_from_head(table_metadata_head(table), table->history)));
+}
+
+static void
+fuzz_table_metadata(Bytes input)
+{
+	check_table(table_metadata_from_json(object_from(input)));
+}
+
+static void
+fuzz_table_commit(Bytes input)
+{
+	const Json *commit = object_from(input);
+	const Json *requirements = json_opt_array(commit, "requirements");
+	const Json *updates = json_opt_array(commit, "updates");
+	const TableMetadata *base = shared_table();
+	TableMetadata *table;
+	TableChange change;
+
+	if (table_requirements_create(requirements))
+		table = table_metadata_from_updates(updates, base->table_uuid, base->location, &change);
+	else
+	{
+		table = table_metadata_skim_head(table_metadata_head(base),
+										 (TableHistory){history_copy(&base->history.snapshots),
+														history_copy(&base->history.snapshot_log),
+														history_copy(&base->history.metadata_log)});
+		table_requirements_check(table, requirements);
+		table_metadata_update(table, updates, "s3://bucket/t/metadata/1.metadata.json");
+		table_read_schemas(table);
+	}
+	check_table(table);
+}
+
+static void
+check_view(const ViewMetadata *view)
+{
+	const char *text;
+
+	fuzz_accepted();
+	text = view_metadata_text(view);
+	fuzz_expect_same(text,
+					 view_metadata_text(view_metadata_from_json(json_parse_string(text, "view"))));
+}
+
+static void
+fuzz_view_metadata(Bytes input)
+{
+	check_view(view_metadata_from_json(object_from(input)));
+}
+
+static void
+fuzz_view_commit(Bytes input)
+{
+	const Json *commit = object_from(input);
+	ViewMetadata *view = view_metadata_from_head(fuzz_view);
+
+	view_requirements_check(view, json_opt_array(commit, "requirements"));
+	view_metadata_update(view, json_opt_array(commit, "updates"));
+	check_view(view);
+}
+
+static void
+fuzz_manifest_list(Bytes input)
+{
+	List *manifests = manifest_list_read(input, "list");
+	ListCell *cell;
+
+	manifest_list_live_files(manifests, MANIFEST_DATA);
+	foreach (cell, manifests)
+		readable_partition_summaries(readable_new(shared_table(), lfirst(cell)));
+}
+
+static void
+read_entries(Bytes input, ManifestProjection projection)
+{
+	const ManifestFile manifest = {.manifest_path = "manifest", .first_row_id = {true, 1}};
+	const Readable *readable = readable_new(shared_table(), &manifest);
+	ManifestReader *reader = manifest_open(input, &manifest, &projection);
+	const ManifestEntry *entry;
+
+	while ((entry = manifest_next(reader)) != NULL)
+	{
+		const DataFile *file = &manifest_entry_copy(entry)->data_file;
+
+		readable_partition(readable, file);
+		readable_metrics(readable, file);
+		content_file_write(makeStringInfo(), NULL, typed_spec(shared_table(), 0), file,
+						   list_make2_int(1, 2));
+	}
+	manifest_close(reader);
+}
+
+/* What is not projected is skipped, by other code than reads it. */
+static void
+fuzz_manifest(Bytes input)
+{
+	read_entries(input, (ManifestProjection){.fields = PROJECT_ALL, .with_deleted = true});
+	read_entries(input, (ManifestProjection){0});
+	manifest_describe(input, "manifest", 1);
+}
+
+static void
+fuzz_scan(Bytes input)
+{
+	const TableMetadata *table = shared_table();
+	TableScan scan = scan_bind(table, object_from(input), false);
+	const DataFile file = {.record_count = 1};
+	ListCell *cell;
+
+	fuzz_accepted();
+	columns_may_match(scan.filter, &file);
+	foreach (cell, table->partition_specs)
+		partition_may_match(filter_project(scan.filter, lfirst(cell)), &file);
+	fuzz_expect_same(scan.pinned,
+					 scan_bind(table, json_parse_string(scan.pinned, "scan"), true).pinned);
+}
+
+static char *
+base64url(const char *text)
+{
+	int room = pg_b64_enc_len((int) strlen(text));
+	char *encoded = palloc0(room + 1);
+
+	pg_b64_encode((const void *) text, (int) strlen(text), encoded, room);
+	for (char *c = encoded; *c != '\0'; c++)
+		*c = (char) (*c == '+' ? '-' : *c == '/' ? '_' : *c == '=' ? '\0' : *c);
+	return encoded;
+}
+
+/* A token; or a key set, a header, claims and a signature, a line each and not yet encoded. */
+static void
+fuzz_jwt(const char *text)
+{
+	List *lines = lines_of(text);
+	List *keys = NIL;
+	const Jwt *jwt;
+	const Jwk *key;
+
+	if (list_length(lines) == 4)
+	{
+		keys = jwks_parse(linitial(lines), strlen(linitial(lines)));
+		text = psprintf("%s.%s.%s", base64url(lsecond(lines)), base64url(lthird(lines)),
+						base64url(lfourth(lines)));
+	}
+	jwt = jwt_parse(text);
+	jwt_check_claims(jwt, "issuer", "audience", 1000);
+	key = jwks_find(keys, jwt);
+	if (key != NULL)
+		jwt_check_signature(jwt, key);
+}
+
+static void
+fuzz_s3_xml(Bytes input)
+{
+	const XmlElement *root;
+
+	fuzz_accepted();
+	root = s3_xml_parse(input.data, input.length);
+	s3_xml_text(root, "Code");
+	s3_xml_time(s3_xml_child(root, "Contents"), "LastModified");
+}
+
+static void
+fuzz_s3_delete(const char *text)
+{
+	s3_delete_body_keys(text);
+}
+
+static void
+fuzz_signing(Bytes input)
+{
+	const S3Config store = {.endpoint = "https://s3.example", .region = "us-east-1"};
+	const S3Credentials keys = {.access_key_id = "id", .secret_access_key = "secret"};
+	ClientRequest request = sign_request_read(object_from(input), &store, "bucket");
+
+	s3_request_writes(&request);
+	request.http.headers = s3_permit(&request, "s3://bucket/t/", true);
+	fuzz_accepted();
+	sigv4_uri(&request.http);
+	sigv4_sign(&request.http, store.region, &keys);
+}
+
+const FuzzTarget fuzz_targets[] = {
+	{"ident", .on_text = fuzz_ident},
+	{"columns", .on_text = fuzz_columns},
+	{"partition", .on_text = fuzz_partition},
+	{"sort", .on_text = fuzz_sort},
+	{"url", .on_bytes = fuzz_url},
+	{"headers", .on_bytes = fuzz_headers},
+	{"location", .on_text = fuzz_location},
+	{"json", .on_bytes = fuzz_json},
+	{"table_metadata", .on_bytes = fuzz_table_metadata},
+	{"table_commit", .on_bytes = fuzz_table_commit},
+	{"view_metadata", .on_bytes = fuzz_view_metadata},
+	{"view_commit", .on_bytes = fuzz_view_commit},
+	{"manifest_list", .on_bytes = fuzz_manifest_list},
+	{"manifest", .on_bytes = fuzz_manifest},
+	{"scan", .on_bytes = fuzz_scan},
+	{"jwt", .on_text = fuzz_jwt},
+	{"s3_xml", .on_bytes = fuzz_s3_xml},
+	{"s3_delete", .on_text = fuzz_s3_delete},
+	{"signing", .on_bytes = fuzz_signing},
+	{NULL},
+};
