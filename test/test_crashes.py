@@ -18,6 +18,7 @@ from pathlib import Path
 from signal import SIGKILL, SIGTERM
 
 import psycopg
+import pytest
 
 from support.rest import Tables, append, stored
 from support.server import wait_for
@@ -231,6 +232,7 @@ def kill(server, victim, signal, chance):
         wait_for(lambda: server.log_text().count("reinitializing") > restarts, "crash recovery")
 
 
+@pytest.mark.timeout(600 + 30 * KILLS)
 def test_kills_lose_no_acknowledged_commit(start_server):
     server = start_server()
     # HTTP must be durable whatever the default is. A SQL session has to ask for it.
