@@ -57,16 +57,45 @@ JOBS ?= 3
 
 test-py: stage
 	@scripts/venv test pytest $(if $(K),-k "$(K)") \
-		$(or $(FILES),test --ignore=test/engines -n $(JOBS) --dist loadfile)
+		$(or $(FILES),test --ignore=test/engines --ignore=test/install -n $(JOBS) --dist loadfile)
 
 test-engines: stage
 	@scripts/install-packages java
 	@scripts/venv engines pytest $(if $(K),-k "$(K)") $(or $(FILES),test/engines)
 
+# Another major version gets the SQL tests, and the Python tests that lean most on the server.
+PG18_FILES = $(patsubst %,test/test_%.py,server server_workers rest_tables tls metrics read_caches)
+
+test-pg18:
+	@scripts/install-packages build
+	@scripts/with-postgres 18.6 -s -k test FILES="$(or $(FILES),$(PG18_FILES))"
+
 # Not REGRESS and ISOLATION, which would run all the tests in one database.
 installcheck: test-installed
 test-installed:
 	@python3 scripts/regress.py --installed $(TESTS)
+
+DIST = $(EXTENSION)-$(shell python3 -c 'import json; print(json.load(open("META.json"))["version"])')
+
+# The last commit, as an archive for PGXN.
+dist:
+	@mkdir -p build
+	git archive --prefix=$(DIST)/ --output=build/$(DIST).zip HEAD
+
+# A package for the PostgreSQL that PG_CONFIG names. It is built in a copy, with Debian's flags.
+deb:
+	@scripts/install-packages build deb
+	rm -rf build/deb
+	mkdir -p build/deb/source
+	tar -c --exclude='*.[od]' Makefile $(EXTENSION).control LICENSE README.md debian docs sql src \
+		| tar -x -C build/deb/source
+	cd build/deb/source \
+		&& export PG_SUPPORTED_VERSIONS=$$($(PG_CONFIG) --version | grep -oE '[0-9]+' | head -1) \
+		&& pg_buildext updatecontrol && dpkg-buildpackage --build=binary --no-sign
+
+test-install:
+	@scripts/install-packages build unzip deb
+	@scripts/venv test pytest $(if $(K),-k "$(K)") test/install
 
 # See docs/performance.md.
 bench: stage build/bench/load
@@ -110,4 +139,5 @@ build/lint/%.tidy: %.c %.o .clang-tidy
 	touch $@
 
 .PHONY: stage run stop test test-sql test-py test-engines test-installed bench soak fuzz
+.PHONY: test-pg18 dist deb test-install
 .PHONY: lint lint-warnings lint-tidy format

@@ -1,0 +1,85 @@
+"""Each way to get the extension builds outside the checkout, installs, and runs the README.
+
+What is tested is the last commit. It is installed into a scratch root, never into the system.
+"""
+
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import cluster
+import test_readme
+from cluster import CHECKOUT, execute, pg_config
+
+META = json.loads((CHECKOUT / "META.json").read_text())
+DIST = f"{META['name']}-{META['version']}"
+CCACHE = Path("/usr/lib/ccache")
+
+
+def make(folder, *arguments):
+    env = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    if CCACHE.is_dir():
+        env |= {"PATH": f"{CCACHE}:{env['PATH']}", "CCACHE_BASEDIR": str(folder)}
+        env |= {"CCACHE_NOHASHDIR": "1"}
+    execute(["make", "-C", folder, f"-j{os.cpu_count()}", *arguments], env)
+
+
+def from_git(clone, root):
+    make(clone)
+    make(clone, "install", f"DESTDIR={root}")
+
+
+def from_archive(clone, root):
+    make(clone, "dist")
+    execute(["unzip", clone / "build" / f"{DIST}.zip", "-d", clone.parent])
+    source = clone.parent / DIST
+    assert json.loads((source / "META.json").read_text())["version"] == META["version"]
+    make(source)
+    make(source, "install", f"DESTDIR={root}")
+
+
+def from_package(clone, root):
+    make(clone, "deb")
+    [package] = (clone / "build" / "deb").glob(f"postgresql-*-openhouse_{META['version']}_*.deb")
+    depends = execute(["dpkg-deb", "--field", package, "Depends"])
+    for name in ("postgresql-", "libjson-c", "libmicrohttpd", "libcurl"):
+        assert name in depends
+    execute(["dpkg-deb", "--extract", package, root])
+
+
+@pytest.mark.parametrize("install", [from_git, from_archive, from_package])
+def test_readme_runs(install, tmp_path, monkeypatch, start_server):
+    sources, root = tmp_path / "sources", tmp_path / "root"
+    execute(["git", "clone", CHECKOUT.as_uri(), sources / "clone"])
+    install(sources / "clone", root)
+    shutil.rmtree(sources)
+
+    # Or the server might fall back on a copy that is installed in the system.
+    assert (root / pg_config("pkglibdir").relative_to("/") / "openhouse.so").is_file()
+    assert (root / pg_config("sharedir").relative_to("/") / "extension/openhouse.control").is_file()
+
+    monkeypatch.setattr(cluster, "STAGE", root)
+    test_readme.test_sql_and_then_python(start_server)
+
+
+def test_meta_has_what_pgxn_requires():
+    required = {"name", "version", "abstract", "maintainer", "license", "provides", "meta-spec"}
+    optional = {"description", "generated_by", "no_index", "prereqs", "release_status"}
+    optional |= {"resources", "tags"}
+    assert {key for key in META if not key.startswith("x_")} - optional == required
+    assert re.fullmatch(r"\d+\.\d+\.\d+", META["version"])
+
+    provided = META["provides"]["openhouse"]
+    assert provided["version"] == META["version"]
+    assert (CHECKOUT / provided["file"]).is_file()
+    assert (CHECKOUT / provided["docfile"]).is_file()
+
+
+def test_meta_agrees_with_the_makefile():
+    variables = dict(re.findall(r"^(\w+) = (.*)$", (CHECKOUT / "Makefile").read_text(), re.M))
+    assert META["x_libraries"] == variables["LIBRARIES"].split()
+    assert META["version"].startswith(f"{variables['EXTVERSION']}.")
