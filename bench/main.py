@@ -127,8 +127,8 @@ def main() -> None:
     parts = [
         report.comparison_table(comparisons, peer) if comparisons else "",
         report.cost_table(costs) if costs else "",
-        f"Our workers' private memory, together, peaked at {Ours.peak_megabytes:.0f} MB (target:"
-        f" under {MEMORY_LIMIT_MB}, {report.verdict(Ours.peak_megabytes < MEMORY_LIMIT_MB)}).",
+        f"Our workers' private memory, together, peaked at {Ours.highest_peak:.0f} MB (target:"
+        f" under {MEMORY_LIMIT_MB}, {report.verdict(Ours.highest_peak < MEMORY_LIMIT_MB)}).",
         method,
     ]
     text, chart = "\n\n".join(filter(None, parts)), report.chart(comparisons, peer)

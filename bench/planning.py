@@ -80,7 +80,6 @@ def timed(plan: Callable[[], list[str]], seconds: float) -> Result:
 
 
 def planning(_: Ours, rounds: Rounds) -> Iterator[Cost]:
-    earlier_peak, Ours.peak_megabytes = Ours.peak_megabytes, 0
     with start_ours() as ours, start_reference(ours.server) as peer:
         catalog = ours.catalog()
         table = large_table(ours, catalog)
@@ -95,5 +94,4 @@ def planning(_: Ours, rounds: Rounds) -> Iterator[Cost]:
             yield Cost(f"{title} PyIceberg's own planning", own.p50, pyiceberg.p50, limit=0.2)
             yield Cost(f"{title} the reference server", own.p50, reference.p50, limit=1)
     title = "our workers' private memory while planning, in MB"
-    yield Cost(title, Ours.peak_megabytes, MEMORY_LIMIT_MB, limit=1)
-    Ours.peak_megabytes = max(Ours.peak_megabytes, earlier_peak)
+    yield Cost(title, ours.peak_megabytes, MEMORY_LIMIT_MB, limit=1)

@@ -20,10 +20,11 @@ ROLE = "bench"
 class Ours:
     """A durable cluster, used by a role that may only create namespaces and own what it makes."""
 
-    peak_megabytes = 0.0  # of any one cluster
+    highest_peak = 0.0  # the greatest peak_megabytes of all clusters
 
     def __init__(self, server: Server) -> None:
         self.server = server
+        self.peak_megabytes = 0.0
         server.psql(f"CREATE ROLE {ROLE} LOGIN")
         self.token = server.create_token(ROLE)
         workers = 1 + int(server.psql("SHOW openhouse.executors"))
@@ -45,7 +46,8 @@ class Ours:
         while not stop.wait(0.05):
             status = "".join((worker / "status").read_text() for worker in self._workers)
             kilobytes = sum(map(int, re.findall(r"RssAnon:\s*(\d+)", status)))
-            Ours.peak_megabytes = max(Ours.peak_megabytes, kilobytes / 1024)
+            self.peak_megabytes = max(self.peak_megabytes, kilobytes / 1024)
+            Ours.highest_peak = max(Ours.highest_peak, self.peak_megabytes)
 
 
 @contextlib.contextmanager
