@@ -70,6 +70,14 @@ test-pg18:
 	@scripts/install-packages build
 	@scripts/with-postgres 18.6 -s -k test FILES="$(or $(FILES),$(PG18_FILES))"
 
+test-sanitized:
+	@scripts/install-packages build sanitizers
+	@scripts/make-in-copy sanitized -s sanitized SANITIZE="$(or $(TARGETS),test test-engines)"
+
+ifdef SANITIZE
+include test/sanitizers/suite.mk
+endif
+
 # Not REGRESS and ISOLATION, which would run all the tests in one database.
 installcheck: test-installed
 test-installed:
@@ -110,8 +118,8 @@ build/bench/load: bench/load.c
 	@$(CC) -O2 -Wall -o $@ $<
 
 fuzz:
-	@scripts/install-packages build fuzz
-	@$(MAKE) -s -j$$(nproc) -f test/fuzz/Makefile LIBRARIES="$(LIBRARIES)"
+	@scripts/install-packages build sanitizers
+	@$(MAKE) -s -j$$(nproc) -f test/fuzz/Makefile LIBRARIES="$(LIBRARIES)" fuzz
 
 lint:
 	@scripts/install-packages build lint
@@ -139,5 +147,5 @@ build/lint/%.tidy: %.c %.o .clang-tidy
 	touch $@
 
 .PHONY: stage run stop test test-sql test-py test-engines test-installed bench soak fuzz
-.PHONY: test-pg18 dist deb test-install
+.PHONY: test-pg18 test-sanitized dist deb test-install
 .PHONY: lint lint-warnings lint-tidy format

@@ -132,6 +132,13 @@ class Account:
 account = functools.cache(Account)
 
 
+def server_prefix() -> list[str]:
+    """Goes before a command that starts a server. A sanitized build needs libraries preloaded."""
+    if preload := os.environ.get("OH_PRELOAD"):
+        return [*account().prefix, "env", f"LD_PRELOAD={preload} {os.getenv('LD_PRELOAD', '')}"]
+    return account().prefix
+
+
 class Cluster:
     """A cluster in an existing folder. `settings` take effect at start and reload."""
 
@@ -191,8 +198,9 @@ class Cluster:
         postgres = self._copy_stage()
         self._make_socket_folder()
         self._write_settings()
+        options = ["-D", self.data, "-l", self.log, "-p", postgres, "-t", START_SECONDS]
         try:
-            self._pg_ctl("start", "-l", self.log, "-p", postgres, "-t", START_SECONDS)
+            execute([*server_prefix(), program("pg_ctl"), "start", *options], self.environment())
         except ClusterError as error:
             raise self._failure("PostgreSQL did not start") from error
 

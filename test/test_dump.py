@@ -6,7 +6,7 @@ import subprocess
 import pyarrow as pa
 import pytest
 
-from cluster import SUPERUSER, account, execute, program, scratch_folder
+from cluster import SUPERUSER, execute, program, scratch_folder, server_prefix
 from support.server import Server, temporary_server, wait_for
 
 VIEWS = [
@@ -168,7 +168,7 @@ def test_pg_upgrade(start_server):
             new.stop()
             options = ["-b", program(""), "-B", program(""), "-d", old.data, "-D", new.data]
             subprocess.run(
-                [*account().prefix, program("pg_upgrade"), *options, "-U", SUPERUSER, "-N", "-r"],
+                [*server_prefix(), program("pg_upgrade"), *options, "-U", SUPERUSER, "-N", "-r"],
                 env=new.environment(),
                 cwd=folder,
                 check=True,

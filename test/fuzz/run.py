@@ -9,12 +9,9 @@ from pathlib import Path
 
 from seeds import SEEDS, TABLE, VIEW
 
-from cluster import CHECKOUT, account, execute, program, scratch_folder
+from cluster import CHECKOUT, account, execute, program, scratch_folder, server_prefix
 
 BUILD = CHECKOUT / "build" / "fuzz"
-
-# PostgreSQL frees nothing at exit, and measures its stack by the addresses of local variables.
-ASAN_OPTIONS = "detect_leaks=0:detect_stack_use_after_return=0:quarantine_size_mb=64"
 
 
 def write_dictionary():
@@ -44,7 +41,7 @@ def literal(text):
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def run(data, runtime, target, options):
+def run(data, target, options):
     """Prints one line, or the finding. Returns whether all went well."""
     arguments = [target, "\t".join(map(str, options)), json.dumps(TABLE), json.dumps(VIEW)]
     script = (
@@ -52,13 +49,11 @@ def run(data, runtime, target, options):
         f" LANGUAGE c AS {literal(BUILD / 'fuzz.so')}\n"
         f"SELECT pg_temp.fuzz({', '.join(map(literal, arguments))})\n"
     )
-    preload = f"{runtime}:{BUILD / 'first.so'}"
-    environment = ["env", f"LD_PRELOAD={preload}", f"ASAN_OPTIONS={ASAN_OPTIONS}"]
     postgres = [program("postgres"), "--single", "-F", "-D", data, "-c", "exit_on_error=on"]
     postgres += ["-c", "shared_buffers=1MB", "-c", "dynamic_shared_memory_type=mmap"]
     log = BUILD / f"{target}.log"
     with log.open("w") as output:
-        command = [*account().prefix, *environment, *postgres, "postgres"]
+        command = [*server_prefix(), *postgres, "postgres"]
         done = subprocess.run(
             command, input=script.encode(), stdout=output, stderr=output, cwd="/", check=False
         )
@@ -76,7 +71,6 @@ def run(data, runtime, target, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runtime", required=True, help="AddressSanitizer's shared library")
     parser.add_argument("--seconds", type=int, default=600, help="for each target")
     parser.add_argument("--input", type=Path, help="run this one file instead")
     parser.add_argument("targets", nargs="*", default=list(SEEDS))
@@ -95,7 +89,7 @@ def main():
         for target in args.targets:
             inputs = args.input.resolve() if args.input else write_corpus(target)
             options = [*common, f"-artifact_prefix={findings}/{target}-", inputs]
-            passed.append(run(data, args.runtime, target, options))
+            passed.append(run(data, target, options))
     return 0 if all(passed) else 1
 
 
