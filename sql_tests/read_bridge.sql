@@ -42,8 +42,8 @@ SELECT oh_add_read_bridge_rule('s', '*'), oh_add_read_bridge_rule('s', '*');
 TABLE oh_read_bridge_rules;
 SELECT value, switch(value), is_on() FROM unnest('{false, " TRUE ", yes, "true!", ""}'::text[]) value;
 SELECT try('{"action": "remove-properties", "removals": ["read-bridge.column-default.enabled"]}'), is_on();
-SELECT oh_drop_read_bridge_rule('s', '*'), oh_drop_read_bridge_rule('s', '*'), is_on();
-SELECT d, t, oh_add_read_bridge_rule(d, t), is_on(), oh_drop_read_bridge_rule(d, t)
+SELECT oh_remove_read_bridge_rule('s', '*'), oh_remove_read_bridge_rule('s', '*'), is_on();
+SELECT d, t, oh_add_read_bridge_rule(d, t), is_on(), oh_remove_read_bridge_rule(d, t)
 FROM (VALUES ('*', '?'), ('s*', '*t'), ('S', 't'), ('s', '??'), ('%', 't'), ('s', '_'), ('s', '!'),
              ('s', '\')) v (d, t);
 SELECT oh_add_read_bridge_rule('s', repeat('*', 1001));
@@ -140,7 +140,7 @@ SELECT oh_add_read_bridge_rule('*', '*');
 CREATE ROLE regress_bridge_user;
 SET ROLE regress_bridge_user;
 SELECT oh_set_column_default('s.t', 'country', '"US"');
-SELECT oh_drop_read_bridge_rule('*', '*');
+SELECT oh_remove_read_bridge_rule('*', '*');
 SELECT oh_read_bridge_config('s.t');
 SELECT count(*) FROM oh_read_bridge_rules;
 RESET ROLE;

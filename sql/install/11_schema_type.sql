@@ -2,23 +2,23 @@
 
 CREATE TYPE oh_schema;
 
-CREATE FUNCTION oh_schema_in(cstring) RETURNS oh_schema
-    AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION openhouse.schema_in(cstring) RETURNS oh_schema
+    AS 'MODULE_PATHNAME', 'oh_schema_in' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 
-CREATE FUNCTION oh_schema_out(oh_schema) RETURNS cstring
+CREATE FUNCTION openhouse.schema_out(oh_schema) RETURNS cstring
     AS 'textout' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
 
-CREATE FUNCTION oh_schema_recv(internal) RETURNS oh_schema
-    AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION openhouse.schema_recv(internal) RETURNS oh_schema
+    AS 'MODULE_PATHNAME', 'oh_schema_recv' LANGUAGE c STABLE STRICT PARALLEL SAFE;
 
-CREATE FUNCTION oh_schema_send(oh_schema) RETURNS bytea
+CREATE FUNCTION openhouse.schema_send(oh_schema) RETURNS bytea
     AS 'textsend' LANGUAGE internal STABLE STRICT PARALLEL SAFE;
 
 CREATE TYPE oh_schema (
-    INPUT = oh_schema_in,
-    OUTPUT = oh_schema_out,
-    RECEIVE = oh_schema_recv,
-    SEND = oh_schema_send,
+    INPUT = openhouse.schema_in,
+    OUTPUT = openhouse.schema_out,
+    RECEIVE = openhouse.schema_recv,
+    SEND = openhouse.schema_send,
     LIKE = pg_catalog.text
 );
 

@@ -1,4 +1,3 @@
--- parent_id has no foreign key, because pg_dump cannot order a table that refers to itself.
 CREATE TABLE openhouse.namespaces (
     id bigint PRIMARY KEY DEFAULT nextval('openhouse.object_ids'),
     warehouse text COLLATE "C" NOT NULL,

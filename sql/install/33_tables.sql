@@ -35,7 +35,7 @@ SELECT warehouse, ident, version, metadata_location,
        (head ->> 'format-version')::integer AS format_version,
        nullif((head ->> 'current-snapshot-id')::bigint, -1) AS current_snapshot_id,
        (head -> 'properties')::jsonb AS properties,
-       policies::jsonb, creator, created_at, updated_at
+       policies::jsonb, creator AS created_by, created_at, updated_at
 FROM openhouse.visible_relations
 WHERE kind = 't';
 

@@ -23,8 +23,8 @@ CREATE FUNCTION oh_add_read_bridge_rule(database_pattern text, table_pattern tex
                                         warehouse text DEFAULT NULL)
     RETURNS boolean LANGUAGE c AS 'MODULE_PATHNAME';
 
-CREATE FUNCTION oh_drop_read_bridge_rule(database_pattern text, table_pattern text,
-                                         warehouse text DEFAULT NULL)
+CREATE FUNCTION oh_remove_read_bridge_rule(database_pattern text, table_pattern text,
+                                           warehouse text DEFAULT NULL)
     RETURNS boolean LANGUAGE c AS 'MODULE_PATHNAME';
 
 CREATE FUNCTION oh_read_bridge_config(ident oh_ident)

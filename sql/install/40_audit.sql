@@ -5,7 +5,7 @@ CREATE TABLE openhouse.audit (
     object_id bigint,
     version bigint,
     snapshot_id bigint,
-    refused_role oid, -- with the name, tells the actor of a refused request from a later namesake
+    refused_role openhouse.role_reference, -- tells a refused actor from a later namesake
     http_status smallint,
     actor text NOT NULL,
     operation text NOT NULL,

@@ -1,18 +1,4 @@
 
-/*
- * A role's OID, written as its name.  Unlike with regrole, a role that is gone is written as '',
- * and an unknown name is read as a role that is gone.  So a restore neither loses a hook nor gives
- * it to the role that now has its number.
- */
-CREATE TYPE openhouse.role_reference;
-CREATE FUNCTION openhouse.role_reference_in(cstring) RETURNS openhouse.role_reference
-    STABLE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'oh_role_reference_in';
-CREATE FUNCTION openhouse.role_reference_out(openhouse.role_reference) RETURNS cstring
-    STABLE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'oh_role_reference_out';
-CREATE TYPE openhouse.role_reference (
-    INPUT = openhouse.role_reference_in, OUTPUT = openhouse.role_reference_out, LIKE = oid
-);
-
 CREATE TABLE openhouse.commit_hooks (
     added_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     role openhouse.role_reference NOT NULL,

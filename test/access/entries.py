@@ -177,7 +177,7 @@ SQL = {
     "oh_drop_column_default": Entry(OWNER, "'$n.t', 'id'"),
     "oh_column_defaults": Entry(READER, shows="$n.t"),
     "oh_add_read_bridge_rule": Entry(ADMIN, "'$n', 'y'"),
-    "oh_drop_read_bridge_rule": Entry(ADMIN, "'$n', 'x'"),
+    "oh_remove_read_bridge_rule": Entry(ADMIN, "'$n', 'x'"),
     "oh_read_bridge_rules": Entry(ADMIN, shows="$n"),
     "oh_read_bridge_config": Entry(READER, "'$n.t'"),
     "oh_read_bridge_apply": Entry(STRANGER, "'{}', '{}'"),

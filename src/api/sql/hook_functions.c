@@ -4,8 +4,6 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
-#include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/varlena.h"
 
@@ -52,20 +50,4 @@ oh_commit_hook_problem(PG_FUNCTION_ARGS)
 	if (problem == NULL)
 		PG_RETURN_NULL();
 	PG_RETURN_TEXT_P(cstring_to_text(problem));
-}
-
-PG_FUNCTION_INFO_V1(oh_role_reference_in);
-Datum
-oh_role_reference_in(PG_FUNCTION_ARGS)
-{
-	PG_RETURN_OID(get_role_oid(PG_GETARG_CSTRING(0), true));
-}
-
-PG_FUNCTION_INFO_V1(oh_role_reference_out);
-Datum
-oh_role_reference_out(PG_FUNCTION_ARGS)
-{
-	char *name = GetUserNameFromId(PG_GETARG_OID(0), true);
-
-	PG_RETURN_CSTRING(name != NULL ? name : pstrdup(""));
 }

@@ -44,9 +44,9 @@ oh_add_read_bridge_rule(PG_FUNCTION_ARGS)
 	PG_RETURN_BOOL(set_rule(fcinfo, true));
 }
 
-PG_FUNCTION_INFO_V1(oh_drop_read_bridge_rule);
+PG_FUNCTION_INFO_V1(oh_remove_read_bridge_rule);
 Datum
-oh_drop_read_bridge_rule(PG_FUNCTION_ARGS)
+oh_remove_read_bridge_rule(PG_FUNCTION_ARGS)
 {
 	PG_RETURN_BOOL(set_rule(fcinfo, false));
 }
