@@ -16,11 +16,11 @@
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
-#include "utils/resowner.h"
 #include "utils/timeout.h"
 #include "utils/timestamp.h"
 
 #include "base/errors.h"
+#include "base/subtransaction.h"
 #include "catalog/deletions.h"
 #include "catalog/maintenance.h"
 #include "catalog/privileges.h"
@@ -271,45 +271,48 @@ delete_within(const Storage *storage, const char *location, int patience_ms)
 	PG_END_TRY();
 }
 
-/* Returns the error's message, or NULL.  The warehouse is kept from one call to the next. */
+typedef struct Attempt
+{
+	const Row *row;
+	const Warehouse **warehouse; /* kept from one attempt to the next */
+	int patience_ms;
+} Attempt;
+
+static void
+attempt_deletion(void *argument)
+{
+	const Attempt *attempt = argument;
+	const Warehouse **warehouse = attempt->warehouse;
+	const char *location = row_text(attempt->row, 3);
+
+	if (*warehouse == NULL || strcmp((*warehouse)->name, row_text(attempt->row, 2)) != 0)
+		*warehouse = warehouse_get(row_text(attempt->row, 2));
+	if (attempt->patience_ms > 0)
+		delete_within(&(*warehouse)->storage, location, attempt->patience_ms);
+	else
+		storage_delete_file(&(*warehouse)->storage, location);
+}
+
+static bool
+is_failure_to_delete(int sqlstate, void *argument)
+{
+	return sqlstate != ERRCODE_QUERY_CANCELED || out_of_patience;
+}
+
+/* Returns the error's message, or NULL. */
 static const char *
 try_to_delete(const Row *row, const Warehouse **warehouse, int patience_ms)
 {
-	MemoryContext context = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-	ErrorData *volatile error = NULL;
+	Attempt attempt = {row, warehouse, patience_ms};
+	const ErrorData *error;
 
 	out_of_patience = false;
-	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(context);
-	PG_TRY();
-	{
-		if (*warehouse == NULL || strcmp((*warehouse)->name, row_text(row, 2)) != 0)
-			*warehouse = warehouse_get(row_text(row, 2));
-		if (patience_ms > 0)
-			delete_within(&(*warehouse)->storage, row_text(row, 3), patience_ms);
-		else
-			storage_delete_file(&(*warehouse)->storage, row_text(row, 3));
-		ReleaseCurrentSubTransaction();
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(context);
-		error = CopyErrorData();
-		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
-	}
-	PG_END_TRY();
-	MemoryContextSwitchTo(context);
-	CurrentResourceOwner = owner;
-
+	error = subtransaction_try(attempt_deletion, is_failure_to_delete, &attempt);
 	if (error == NULL)
 		return NULL;
-	if (error->sqlerrcode != ERRCODE_QUERY_CANCELED)
-		return error->message;
-	if (!out_of_patience)
-		ReThrowError(error);
-	return psprintf("storage did not answer within %d ms", patience_ms);
+	if (error->sqlerrcode == ERRCODE_QUERY_CANCELED)
+		return psprintf("storage did not answer within %d ms", patience_ms);
+	return error->message;
 }
 
 static void

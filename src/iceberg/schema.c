@@ -202,41 +202,27 @@ schema_highest_field_id(const Schema *schema)
 	return highest_id_within(schema->root);
 }
 
-/* As in Java, a type numbers all its own fields before any that are inside them. */
-static const IcebergType *
-renumbered(const IcebergType *type, int32 *last_id)
+static void
+take_next_id(NestedField *field, void *argument)
 {
-	IcebergType *copy;
+	int32 *last_id = argument;
 
-	if (type->field_count == 0)
-		return type;
-
-	check_stack_depth();
-	copy = palloc(sizeof(IcebergType));
-	*copy = *type;
-	copy->fields = palloc(sizeof(NestedField) * type->field_count);
-	for (int i = 0; i < type->field_count; i++)
-	{
-		copy->fields[i] = type->fields[i];
-		copy->fields[i].id = ++*last_id;
-	}
-	for (int i = 0; i < type->field_count; i++)
-		copy->fields[i].type = renumbered(type->fields[i].type, last_id);
-	return copy;
+	field->id = ++*last_id;
 }
 
 Schema *
 schema_with_fresh_ids(const Schema *schema)
 {
 	int32 last_id = 0;
-	Schema *without_identifiers = schema_new(renumbered(schema->root, &last_id), NIL);
+	const IcebergType *root = type_with_fields_changed(schema->root, take_next_id, &last_id);
+	Schema *without_identifiers = schema_new(root, NIL);
 	List *ids = NIL;
 	ListCell *cell;
 	Schema *fresh;
 
 	foreach (cell, schema->identifier_field_ids)
 		ids = lappend_int(ids, schema_fresh_id(schema, without_identifiers, lfirst_int(cell)));
-	fresh = schema_new(without_identifiers->root, ids);
+	fresh = schema_new(root, ids);
 	fresh->other_members = schema->other_members;
 	return fresh;
 }

@@ -4,8 +4,6 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
-
 #include "base/errors.h"
 #include "iceberg/schema_match.h"
 
@@ -16,32 +14,10 @@ typedef struct Match
 	int32 last_id;
 } Match;
 
-typedef void (*FieldChange)(NestedField *field, Match *match);
-
-static const IcebergType *
-changed_copy(const IcebergType *type, FieldChange change, Match *match)
-{
-	IcebergType *copy;
-
-	if (!type_is_nested(type))
-		return type;
-	check_stack_depth();
-	copy = palloc(sizeof(IcebergType));
-	*copy = *type;
-	copy->fields = palloc(sizeof(NestedField) * type->field_count);
-	for (int i = 0; i < type->field_count; i++)
-	{
-		copy->fields[i] = type->fields[i];
-		change(&copy->fields[i], match);
-	}
-	for (int i = 0; i < type->field_count; i++)
-		copy->fields[i].type = changed_copy(type->fields[i].type, change, match);
-	return copy;
-}
-
 static void
-take_spelling(NestedField *field, Match *match)
+take_spelling(NestedField *field, void *argument)
 {
+	Match *match = argument;
 	const Column *stored = schema_find_id(match->stored, field->id);
 
 	if (stored != NULL && pg_strcasecmp(stored->field->name, field->name) == 0)
@@ -51,16 +27,18 @@ take_spelling(NestedField *field, Match *match)
 Schema *
 schema_with_spelling_of(const Schema *sent, const Schema *stored)
 {
-	Schema *copy = schema_new(changed_copy(sent->root, take_spelling, &(Match){sent, stored}),
-							  sent->identifier_field_ids);
+	Schema *copy =
+		schema_new(type_with_fields_changed(sent->root, take_spelling, &(Match){sent, stored}),
+				   sent->identifier_field_ids);
 
 	copy->other_members = sent->other_members;
 	return copy;
 }
 
 static void
-take_id(NestedField *field, Match *match)
+take_id(NestedField *field, void *argument)
 {
+	Match *match = argument;
 	const char *name = schema_find_id(match->sent, field->id)->name;
 	const Column *stored = schema_find_name(match->stored, name);
 
@@ -76,7 +54,8 @@ take_id(NestedField *field, Match *match)
 Schema *
 schema_with_ids_of(const Schema *sent, const Schema *stored, int32 last_id)
 {
-	const IcebergType *root = changed_copy(sent->root, take_id, &(Match){sent, stored, last_id});
+	const IcebergType *root =
+		type_with_fields_changed(sent->root, take_id, &(Match){sent, stored, last_id});
 	const Schema *bare = schema_new(root, NIL);
 	List *identifiers = NIL;
 	ListCell *cell;

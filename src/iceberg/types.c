@@ -287,3 +287,25 @@ type_equal(const IcebergType *a, const IcebergType *b)
 			return false;
 	return true;
 }
+
+const IcebergType *
+type_with_fields_changed(const IcebergType *type, FieldChange change, void *argument)
+{
+	IcebergType *copy;
+
+	if (type->field_count == 0)
+		return type;
+
+	check_stack_depth();
+	copy = palloc(sizeof(IcebergType));
+	*copy = *type;
+	copy->fields = palloc(sizeof(NestedField) * type->field_count);
+	for (int i = 0; i < type->field_count; i++)
+	{
+		copy->fields[i] = type->fields[i];
+		change(&copy->fields[i], argument);
+	}
+	for (int i = 0; i < type->field_count; i++)
+		copy->fields[i].type = type_with_fields_changed(type->fields[i].type, change, argument);
+	return copy;
+}

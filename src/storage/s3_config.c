@@ -20,14 +20,11 @@
 #define VALUE_MAX_BYTES 8192
 
 static bool
-read_switch(const StrMap *options, const char *name)
+is_on(const StrMap *options, const char *name)
 {
 	const char *text = strmap_get(options, name);
-	bool value = false;
 
-	if (text != NULL && !parse_bool(text, &value))
-		refuse(OH_INVALID, "warehouse option \"%s\" must be true or false", name);
-	return value;
+	return text != NULL && strcmp(text, "true") == 0;
 }
 
 bool
@@ -156,17 +153,17 @@ S3Config *
 s3_config_parse(const StrMap *options)
 {
 	S3Config *config = palloc(sizeof(S3Config));
-	bool use_environment = read_switch(options, S3_USE_ENVIRONMENT);
+	bool use_environment = is_on(options, S3_USE_ENVIRONMENT);
 
 	*config = (S3Config){.endpoint = read_endpoint(options, S3_ENDPOINT),
 						 .sts_endpoint = read_endpoint(options, S3_STS_ENDPOINT),
 						 .region = read_region(options, use_environment),
-						 .path_style_access = read_switch(options, S3_PATH_STYLE_ACCESS),
+						 .path_style_access = is_on(options, S3_PATH_STYLE_ACCESS),
 						 .keys = read_keys(options, use_environment),
 						 .role_arn = read_text(options, S3_ROLE_ARN),
 						 .external_id = read_text(options, S3_EXTERNAL_ID),
-						 .sts_enabled = read_switch(options, S3_STS_ENABLED),
-						 .remote_signing_enabled = read_switch(options, S3_REMOTE_SIGNING_ENABLED)};
+						 .sts_enabled = is_on(options, S3_STS_ENABLED),
+						 .remote_signing_enabled = is_on(options, S3_REMOTE_SIGNING_ENABLED)};
 
 	config->custom_endpoint = config->endpoint != NULL;
 	if (config->sts_endpoint == NULL)

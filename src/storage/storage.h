@@ -28,7 +28,7 @@ extern void (*storage_before_network)(void);
 typedef struct Storage
 {
 	const List *roots;     /* canonical locations; the first is the warehouse's own */
-	const StrMap *options; /* the warehouse's, as strings */
+	const StrMap *options; /* the warehouse's, as strings; a switch is "true" or "false" */
 } Storage;
 
 /*
