@@ -1,9 +1,9 @@
 EXTENSION = openhouse
-EXTVERSION = 1.0
 
 MODULE_big = openhouse
 OBJS = $(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c src/api/*/*.c))
-DATA_built = build/openhouse--$(EXTVERSION).sql
+DATA_built = build/openhouse--1.0.sql
+DATA = $(wildcard sql/openhouse--*--*.sql)
 EXTRA_CLEAN = $(OBJS:.o=.d) build
 
 LIBRARIES = json-c libmicrohttpd gnutls libcrypto libcurl zlib libzstd snappy
@@ -32,7 +32,7 @@ HTTP_PORT ?= 8181
 export PG_CONFIG RUN_DIR HTTP_PORT PG_PORT
 
 # What "make install" would install, for private clusters to load.
-build/stage: $(MODULE_big)$(DLSUFFIX) $(DATA_built) $(EXTENSION).control
+build/stage: $(MODULE_big)$(DLSUFFIX) $(DATA_built) $(DATA) $(EXTENSION).control
 	rm -rf $@
 	$(MAKE) -s install DESTDIR="$(CURDIR)/$@"
 
@@ -105,6 +105,9 @@ test-install:
 	@scripts/install-packages build unzip deb
 	@scripts/venv test pytest $(if $(K),-k "$(K)") test/install
 
+record-release: stage
+	@PYTHONPATH=scripts:test scripts/venv test python test/releases/record.py
+
 # See docs/performance.md.
 bench: stage build/bench/load
 	@PYTHONPATH=scripts:test scripts/venv test python bench/main.py --only "$(ONLY)" \
@@ -147,5 +150,5 @@ build/lint/%.tidy: %.c %.o .clang-tidy
 	touch $@
 
 .PHONY: stage run stop test test-sql test-py test-engines test-installed bench soak fuzz
-.PHONY: test-pg18 test-sanitized dist deb test-install
+.PHONY: test-pg18 test-sanitized dist deb test-install record-release
 .PHONY: lint lint-warnings lint-tidy format

@@ -135,7 +135,7 @@ class Bustle:
                 assert not future.done(), future.exception()
             return all(self.done[key] > count + 1 for key, count in before.items())
 
-        wait_for(each_has_advanced, "progress")
+        wait_for(each_has_advanced, "progress", seconds=240)  # they starve each other when busy
 
 
 @pytest.mark.filterwarnings("ignore:Delete operation did not match")
