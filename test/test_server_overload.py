@@ -43,10 +43,13 @@ def gauge(server, name):
     return next(int(line.split()[1]) for line in lines if line.startswith(f"openhouse_{name} "))
 
 
+def raw_post(server, path, content):
+    body = json.dumps(content).encode()
+    return head(server, "POST", f"/iceberg/v1{path}", f"Content-Length: {len(body)}") + body
+
+
 def raw_commit(server, table):
-    body = json.dumps(COMMIT).encode()
-    path = f"/iceberg/v1{TABLES}/{table}"
-    return head(server, "POST", path, f"Content-Length: {len(body)}") + body
+    return raw_post(server, f"{TABLES}/{table}", COMMIT)
 
 
 def unfinished_requests(server):
@@ -81,6 +84,19 @@ def test_a_locked_table_cannot_fill_the_queue(server, rest, connect):
     for refusal in refusals:
         assert "too many requests" in refusal.expect(503)["error"]["message"]
         assert refusal.headers["Retry-After"] == "1"
+
+
+def test_nor_can_transactions_that_wait_for_it(server, rest, connect):
+    change = {"identifier": {"namespace": ["db"], "name": "hot"}, **COMMIT}
+    request = raw_post(server, "/transactions/commit", {"table-changes": [change]})
+    for _ in range(2):  # the places come free again
+        with server.connect(autocommit=False) as session:
+            lock_hot_table(session)
+            clients = [connect(request) for _ in range(2 * QUEUE)]
+            wait_for(lambda clients=clients: sum(not has_answer(c) for c in clients) == QUEUE // 4)
+            assert_serves(rest)
+        statuses = sorted(client.response().status for client in clients)
+        assert statuses == [204] * (QUEUE // 4) + [503] * (2 * QUEUE - QUEUE // 4)
 
 
 def test_two_thousand_stalled_clients_hold_up_nobody(server, rest, connect):
@@ -122,7 +138,9 @@ def test_shutdown_waits_for_no_client_and_no_lock(server, rest, connect, mode):
 
     server.restart(mode=mode)
     server.psql("ROLLBACK PREPARED 'held'")
-    assert {client.rest() for client in stalled + waiting} == {b""}
+    assert {client.rest() for client in stalled} == {b""}
+    # If the executor exits before the front worker, its client is told that the outcome is unknown.
+    assert {client.rest()[:12] for client in waiting} <= {b"", b"HTTP/1.1 500"}
     assert_serves(rest)
 
 
