@@ -44,7 +44,7 @@ SELECT * FROM seen();
 
 -- Failures are for administrators.
 INSERT INTO openhouse.audit (actor, operation, status, object_type, warehouse, ident, api)
-VALUES ('someone', 'CREATE', 'FAILED', 'TABLE', 'oh', '/wh/oh/sales.us.t', 'iceberg');
+VALUES ('someone', 'CREATE', 'FAILED', 'TABLE', 'oh', '/wh/oh/sales.us.t', 'rest');
 SELECT names FROM seen() WHERE what = 'audit';
 
 -- The answers are the same once all grants are read at once, and the feed's pages are full.

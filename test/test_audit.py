@@ -53,8 +53,8 @@ def test_rows_name_the_api_and_the_client(server, rest, tables, trail):
     with server.connect(application_name="loader") as db:
         db.execute("SELECT oh_drop_table(%s)", [f"{tables.namespace}.t"])
     assert trail("api, client, session_id") == [
-        ("iceberg", "é" * 100 + "...", None),
-        ("iceberg", "b", "s"),
+        ("rest", "é" * 100 + "...", None),
+        ("rest", "b", "s"),
         ("sql", "loader", None),
     ]
 

@@ -67,7 +67,7 @@ def test_event_names_the_api(db, rest, native, namespace):
                   AS $$ BEGIN RAISE '%', event ->> 'api'; END $$""")
     db.execute("SELECT oh_add_commit_hook('api')")
     try:
-        assert refused(Tables(rest, namespace).create("t"), 400) == "iceberg"
+        assert refused(Tables(rest, namespace).create("t"), 400) == "rest"
         reply = native_api.NativeViews(native, namespace).create("v")
         assert native_api.refused(reply, 400) == "native"
         with pytest.raises(psycopg.Error, match=r"^sql\n"):

@@ -90,7 +90,7 @@ def test_create(table, db):
 
 
 def test_default_file_format_is_a_setting(start_server):
-    server = start_server({"openhouse.default_file_format": "orc"})
+    server = start_server({"openhouse.native_file_format": "orc"})
     created = NativeTable(server.native, "d").create()
     assert created["tableProperties"]["write.format.default"] == "orc"
 

@@ -212,7 +212,7 @@ def test_another_warehouse(server, db):
 
 
 def test_settings(start_server):
-    server = start_server({"openhouse.view_dialects": "spark, trino"})
+    server = start_server({"openhouse.native_view_dialects": "spark, trino"})
     server.psql("SELECT oh_create_namespace('d')")
     views = NativeViews(server.native, "d")
     both = [representation(), representation(dialect="trino")]

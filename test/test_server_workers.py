@@ -256,7 +256,7 @@ def test_an_interrupted_wait_for_a_standby_is_unknown(start_server, background, 
     server.psql(f"SELECT {interrupt}({waiting_executor(server, 'SyncRep')})")
     assert_unknown(request.result())
     server.rest.get("/namespaces/unconfirmed").expect(200)
-    assert server.psql("SELECT status FROM oh_audit WHERE api = 'iceberg'").split() == ["SUCCESS"]
+    assert server.psql("SELECT status FROM oh_audit WHERE api = 'rest'").split() == ["SUCCESS"]
 
 
 def test_a_standby_serves_reads_and_once_promoted_writes(start_server):

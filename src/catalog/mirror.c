@@ -8,7 +8,7 @@
 #include "base/util.h"
 #include "catalog/mirror.h"
 
-char *cluster_name_setting;
+char *cluster_id_setting;
 
 bool
 is_reserved_property(const char *key)
@@ -24,9 +24,9 @@ mirror_of(const CatalogRelation *relation, const TableMetadata *table)
 	const char *const entries[][2] = {
 		{MIRROR_TABLE, ident_name(relation->ident)},
 		{MIRROR_DATABASE, ident_dotted(ident_parent(relation->ident))},
-		{MIRROR_CLUSTER, pstrdup(cluster_name_setting)},
+		{MIRROR_CLUSTER, pstrdup(cluster_id_setting)},
 		{RESERVED_PREFIX "tableUri",
-		 psprintf("%s.%s", cluster_name_setting, ident_dotted(relation->ident))},
+		 psprintf("%s.%s", cluster_id_setting, ident_dotted(relation->ident))},
 		{MIRROR_UUID, table->table_uuid},
 		{RESERVED_PREFIX "tableCreator", traits->creator},
 		{MIRROR_TYPE, traits->is_replica ? REPLICA_TABLE : PRIMARY_TABLE},

@@ -29,8 +29,8 @@
 /* What stands for the previous file of a new table. */
 #define INITIAL_VERSION "INITIAL_VERSION"
 
-/* The setting openhouse.cluster_name. */
-extern char *cluster_name_setting;
+/* The setting openhouse.native_cluster_id. */
+extern char *cluster_id_setting;
 
 extern bool is_reserved_property(const char *key);
 extern StrMap *without_reserved_properties(const StrMap *properties);

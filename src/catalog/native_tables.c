@@ -178,7 +178,7 @@ is_from_source(const TableEdit *edit, const StrMap *sent)
 	const char *cluster = strmap_get(sent, MIRROR_CLUSTER);
 	const char *type = strmap_get(sent, MIRROR_TYPE);
 
-	if (cluster == NULL || strcmp(cluster, cluster_name_setting) == 0)
+	if (cluster == NULL || strcmp(cluster, cluster_id_setting) == 0)
 		return false;
 	if (relation->traits.is_replica)
 		return type != NULL && strcmp(type, PRIMARY_TABLE) == 0;

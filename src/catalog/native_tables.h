@@ -38,7 +38,7 @@ typedef struct NativeTable
 	bool created;
 } NativeTable;
 
-/* The setting openhouse.default_file_format. */
+/* The setting openhouse.native_file_format. */
 extern char *default_file_format_setting;
 
 /* A load in two steps: all the checks, and then the parsing. */

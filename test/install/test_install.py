@@ -82,5 +82,7 @@ def test_meta_has_what_pgxn_requires():
 def test_meta_agrees_with_the_makefile():
     variables = dict(re.findall(r"^(\w+) = (.*)$", (CHECKOUT / "Makefile").read_text(), re.M))
     assert META["x_libraries"] == variables["LIBRARIES"].split()
-    version = re.search(r"default_version = '(.*)'", (CHECKOUT / "openhouse.control").read_text())[1]
+    version = re.search(r"default_version = '(.*)'", (CHECKOUT / "openhouse.control").read_text())[
+        1
+    ]
     assert META["version"].startswith(f"{version}.")

@@ -126,7 +126,7 @@ put_items(StringInfo out, const HttpRequest *request, const List *entries, bool 
 		json_begin_object(out, NULL);
 		json_put_string(out, "databaseId", native_database_id(entry->ident));
 		if (request->route->tag == DATABASES)
-			json_put_string(out, "clusterId", cluster_name_setting);
+			json_put_string(out, "clusterId", cluster_id_setting);
 		else
 			put_relation(out, native_kind(request), entry, with_location);
 		json_end_object(out);

@@ -160,8 +160,8 @@ native_check_cluster(Violations *found, const Json *body, bool required)
 {
 	const char *id = (required ? native_string : native_opt_string)(found, body, "clusterId");
 
-	if (id != NULL && strcmp(id, cluster_name_setting) != 0)
-		violation(found, "clusterId", "this cluster is \"%s\", not \"%s\"", cluster_name_setting,
+	if (id != NULL && strcmp(id, cluster_id_setting) != 0)
+		violation(found, "clusterId", "this cluster is \"%s\", not \"%s\"", cluster_id_setting,
 				  excerpt(id));
 }
 
@@ -223,7 +223,7 @@ native_database_id(Ident ident)
 char *
 native_uri(const HttpRequest *request, Ident ident)
 {
-	char *uri = psprintf("%s.%s", cluster_name_setting, ident_dotted(ident));
+	char *uri = psprintf("%s.%s", cluster_id_setting, ident_dotted(ident));
 
 	if (native_path_warehouse(request).warehouse == NULL)
 		return uri;

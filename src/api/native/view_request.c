@@ -73,7 +73,7 @@ check_dialect(Violations *found, const char *field, const char *dialect)
 	foreach (cell, native_split_list(ascii_lower(view_dialects_setting)))
 		if (strcmp(lfirst(cell), dialect) == 0)
 			return;
-	violation(found, field, "must be one of the dialects in openhouse.view_dialects (%s)",
+	violation(found, field, "must be one of the dialects in openhouse.native_view_dialects (%s)",
 			  view_dialects_setting);
 }
 

@@ -31,7 +31,7 @@ reply(const HttpRequest *request, HttpResponse *response, const CatalogRelation 
 	json_begin_object(out, NULL);
 	json_put_string(out, "viewId", ident_name(view->ident));
 	json_put_string(out, "databaseId", native_database_id(view->ident));
-	json_put_string(out, "clusterId", cluster_name_setting);
+	json_put_string(out, "clusterId", cluster_id_setting);
 	json_put_string(out, "viewUri", native_uri(request, view->ident));
 	json_put_string(out, "metadataLocation", view->metadata_location);
 	json_put_string(out, "viewVersion", view->metadata_location);

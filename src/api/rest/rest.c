@@ -68,7 +68,7 @@ find_share(const HttpRequest *request)
 }
 
 const HttpApi rest_api = {
-	.name = "iceberg",
+	.name = "rest",
 	.base = "/iceberg",
 	.enabled = &rest_enabled,
 	.routes = routes,
