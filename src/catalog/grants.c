@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
 
@@ -157,19 +158,36 @@ grants_own(Securable object)
 		store(object, (Grant){OWNER_ROLE, GetUserId()});
 }
 
+/*
+ * A grant locks its object's row but does not change it.  So above READ COMMITTED, nothing else
+ * stops a transaction that has passed over a grant made since its snapshot.
+ */
+static void
+check_none_missed(Statement *missed, QueryArgs args)
+{
+	if (IsolationUsesXactSnapshot() && query_latest_row(missed, args) != NULL)
+		refuse(OH_CONFLICT, "a concurrent transaction has granted a role on this object");
+}
+
 void
 grants_move(Securable object)
 {
 	static Statement move = {"UPDATE openhouse.grants SET lineage = " LINEAGE_SQL
 							 " WHERE object_id = $1"};
+	static Statement unmoved = {"SELECT FROM openhouse.grants WHERE object_id = $1 "
+								"AND lineage <> " LINEAGE_SQL " LIMIT 1"};
+	QueryArgs args = ARGS(arg_int64(object.id), arg_int64(object.parent_id));
 
-	query_run(&move, ARGS(arg_int64(object.id), arg_int64(object.parent_id)));
+	query_run(&move, args);
+	check_none_missed(&unmoved, args);
 }
 
 void
 grants_forget(int64 object_id)
 {
 	static Statement delete = {"DELETE FROM openhouse.grants WHERE object_id = $1"};
+	static Statement left = {"SELECT FROM openhouse.grants WHERE object_id = $1 LIMIT 1"};
 
 	query_run(&delete, ARGS(arg_int64(object_id)));
+	check_none_missed(&left, ARGS(arg_int64(object_id)));
 }

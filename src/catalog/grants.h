@@ -31,7 +31,10 @@ extern bool grant_is_held(Securable object, const GrantableRole *role, Oid grant
 extern List *grant_list(Securable object);
 extern const char *grantee_name(Oid grantee); /* "public" for ACL_ID_PUBLIC */
 
-/* To be called when an object has been made, moved to another namespace, or dropped. */
+/*
+ * To be called when an object has been made, moved to another namespace, or dropped.  The last two
+ * raise a conflict if the transaction's snapshot hides a grant that they would have to change.
+ */
 extern void grants_own(Securable object);
 extern void grants_move(Securable object);
 extern void grants_forget(int64 object_id);
