@@ -228,6 +228,91 @@ def test_a_restore_is_a_copy_whichever_table_it_loads_first(idle_server, sql, tm
     assert file.exists()
 
 
+WORK = ["schedule", "dropped_tables", "deletions", "audit", "idempotency_keys"]
+WORK_FOR_EACH_JOB = """
+    SELECT oh_pause_maintenance(), oh_create_namespace('db');
+    SELECT oh_create_table('db.t', 'id long',
+        properties => '{"maintenance.ORPHAN_FILES_DELETION.enabled": "true"}');
+    SELECT oh_create_table(t, 'id long'), oh_drop_table(t, purge => true)
+    FROM unnest('{db.purged, db.expired}'::oh_ident[]) t;
+    SELECT oh_purge_dropped('db.purged');
+    UPDATE openhouse.schedule SET due_at = now();
+    UPDATE openhouse.dropped_tables SET expires_at = now(), next_attempt_at = now()
+    WHERE purged_at IS NULL;
+    UPDATE openhouse.audit SET occurred_at = now() - interval '2 days';
+    INSERT INTO openhouse.idempotency_keys (key, role, request_hash)
+    VALUES (gen_random_uuid(), 'postgres', '');
+"""
+
+
+def work_after_a_round(server):
+    """A new worker gives each job a turn at once, and this one last."""
+    server.restart()
+    last = "SELECT FROM pg_stat_activity WHERE query = 'maintain tables' AND state = 'idle'"
+    with server.connect() as db:
+        wait_for(lambda: db.execute(last).rowcount)
+        return work(db)
+
+
+def work(db):
+    return {name: sorted(db.execute(f"SELECT t::text FROM openhouse.{name} t")) for name in WORK}
+
+
+@pytest.mark.parametrize(
+    "first", [WORK, [n for n in WORK if n != "deletions"]], ids=["all", "some"]
+)
+def test_the_worker_leaves_a_restore_alone_from_its_first_row(start_server, tmp_path, first):
+    server = start_server({"openhouse.audit_retention": "1d"})
+    server.psql(WORK_FOR_EACH_JOB)
+    dump, order = tmp_path / "dump", tmp_path / "order"
+    execute([program("pg_dump"), "-Fc", "-f", dump], server.environment())
+    items = execute([program("pg_restore"), "-l", dump], server.environment()).splitlines()
+    early = [i for i in items if "EXTENSION" in i or any(f"openhouse {n} " in i for n in first)]
+
+    def restore(part):
+        order.write_text("\n".join([*part, ""]))
+        execute([program("pg_restore"), "-d", "openhouse", "-L", order, dump], server.environment())
+
+    with server.connect() as db:
+        dumped = work(db)
+        assert all(dumped.values())
+        db.execute("DROP EXTENSION openhouse CASCADE")
+    restore(early)
+    server.psql("UPDATE openhouse.idempotency_keys SET created_at = now() - interval '1 h'")
+    half = work_after_a_round(server)
+    assert len(half.pop("idempotency_keys")) == 1
+    assert half == {name: dumped[name] if name in first else [] for name in half}
+    assert server.psql(STATE) == "empty"
+    assert server.psql("SELECT oh_process_dropped(), oh_process_deletions()") == "0|0"
+
+    restore([item for item in items if item not in early])
+    whole = work_after_a_round(server)
+    assert len(whole.pop("idempotency_keys")) == 1
+    assert (whole, server.psql(STATE)) == ({name: dumped[name] for name in whole}, "copy")
+
+    server.psql("SELECT oh_resume_maintenance()")
+    assert work_after_a_round(server)["idempotency_keys"] == []
+    wait_for(lambda: server.psql("SELECT count(*) FROM openhouse.dropped_tables") == "0")
+
+
+def test_what_the_last_warehouse_leaves_waits_for_the_next(start_server):
+    server = start_server({"openhouse.audit_retention": "1d"})
+    server.psql(WORK_FOR_EACH_JOB)
+    server.psql(
+        "SELECT oh_unregister_table('db.t'), oh_drop_namespace('db');"
+        "SELECT oh_purge_dropped('db.expired');"
+        "SELECT oh_drop_warehouse('oh'), oh_resume_maintenance();"
+        "UPDATE openhouse.idempotency_keys SET created_at = now() - interval '1 h'"
+    )
+    left = [name for name, rows in work_after_a_round(server).items() if rows]
+    assert (left, server.psql(STATE)) == (["schedule", "audit", "idempotency_keys"], "empty")
+    assert server.psql("SELECT oh_expire_audit() > 0") == "t"
+
+    server.psql("SELECT oh_create_warehouse('next', :'root')", root=str(server.warehouse))
+    assert (work_after_a_round(server)["idempotency_keys"], server.psql(STATE)) == ([], "running")
+    wait_for(lambda: server.psql("SELECT count(*) FROM openhouse.schedule") == "0")
+
+
 def test_a_resume_can_discard_the_queue(sql):
     file = purged(sql, "db.discarded")
     audited = value(sql, "SELECT count(*) FROM oh_audit")

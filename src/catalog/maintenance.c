@@ -15,14 +15,20 @@
 
 bool maintenance_enabled = true;
 
-/* Two rows show a restore even into the database that was dumped. */
+/*
+ * Two rows show a restore even into the database that was dumped, and so does a warehouse of
+ * another origin.  But a restore may load any other registry before those two, so only a warehouse
+ * of our own shows that none is under way.  A restore begins with no warehouse, so that still holds
+ * under the later snapshots by which a job picks its rows.
+ */
 static const char *
 current_state(void)
 {
 	static Statement origins = {"SELECT count(*) = 1 AND every((system_identifier, database) = "
 								"(TABLE openhouse.this_database)) "
 								"AND every(id = ALL (SELECT origin FROM openhouse.warehouses)), "
-								"bool_or(paused) FROM openhouse.origins"};
+								"bool_or(paused), EXISTS (SELECT FROM openhouse.warehouses) "
+								"FROM openhouse.origins"};
 	Row *row;
 
 	if (RecoveryInProgress())
@@ -32,7 +38,9 @@ current_state(void)
 	row = query_latest_row(&origins, NO_ARGS);
 	if (!row_bool(row, 0))
 		return COPY;
-	return row_bool(row, 1) ? "paused" : RUNNING;
+	if (row_bool(row, 1))
+		return "paused";
+	return row_bool(row, 2) ? RUNNING : "empty";
 }
 
 bool

@@ -16,7 +16,7 @@ extern bool maintenance_may_run(void);
 /* For maintenance that a user asks for: a copy does not know which files the original uses. */
 extern void maintenance_check_not_copy(void);
 
-/* Operations.  The state is "running", "paused", "copy", "disabled" or "standby". */
+/* Operations.  The state is "running", "paused", "copy", "empty", "disabled" or "standby". */
 extern const char *maintenance_state(void);
 extern void maintenance_pause(void);
 extern void maintenance_resume(void);
