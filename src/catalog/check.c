@@ -9,19 +9,36 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "utils/hsearch.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
+#include "base/digest.h"
 #include "base/errors.h"
 #include "base/strset.h"
 #include "base/subtransaction.h"
 #include "base/util.h"
 #include "catalog/check.h"
 #include "catalog/history_rows.h"
-#include "catalog/reachable.h"
 #include "catalog/relation_access.h"
 #include "catalog/relation_store.h"
 #include "catalog/snapshot_files.h"
+#include "iceberg/table_metadata.h"
+
+#define INITIAL_FILES 256
+
+typedef struct ListedFile
+{
+	Digest location; /* the key */
+	int64 size;
+} ListedFile;
+
+/* What a manifest, its list or the metadata says of a file's size. */
+typedef struct StatedSize
+{
+	int64 bytes;   /* 0 or less if the writer did not know */
+	bool at_least; /* the stored file may be longer */
+} StatedSize;
 
 /* The check of one table or view. */
 typedef struct Check
@@ -31,11 +48,11 @@ typedef struct Check
 	const Warehouse *home; /* the session's warehouse, or NULL */
 	const CatalogRelation *relation;
 	TableHistory history;
-	StrSet *read;     /* manifest lists and manifests */
-	StrSet *sought;   /* the other files */
-	StrSet *tried;    /* folders */
-	StrSet *listed;   /* those of them that could be listed */
-	StrSet *existing; /* the files in those */
+	StrSet *read;   /* manifest lists and manifests */
+	StrSet *sought; /* files looked for in listings */
+	StrSet *tried;  /* folders */
+	StrSet *listed; /* those of them that could be listed */
+	HTAB *existing; /* of ListedFile: the files in those */
 } Check;
 
 /* A file or folder in hand, and the argument of each Step. */
@@ -89,7 +106,10 @@ attempt(Step step, Subject subject)
 static void
 note_existing(const StoredFile *file, void *argument)
 {
-	strset_add(argument, file->location);
+	Digest key = sha256_of(file->location);
+	ListedFile *listed = hash_search(argument, &key, HASH_ENTER, NULL);
+
+	listed->size = file->size;
 }
 
 static void
@@ -113,8 +133,45 @@ folder_to_list(const CatalogRelation *relation, const char *location)
 }
 
 static void
-seek_file(Check *check, const char *kind, const char *path)
+compare_size(const Subject *file, int64 size)
 {
+	const StatedSize *stated = file->detail;
+
+	if (stated->bytes > 0 && (stated->at_least ? size < stated->bytes : size != stated->bytes))
+		report(file, false,
+			   psprintf("file has %lld bytes, and the table says %lld", (long long) size,
+						(long long) stated->bytes));
+}
+
+static void
+seek_unlisted(void *argument)
+{
+	const Subject *file = argument;
+	OptionalInt64 size =
+		storage_seek_unlisted(&file->check->relation->warehouse->storage, file->location);
+
+	if (size.present)
+		compare_size(file, size.value);
+	else
+		report(file, true, "file does not exist");
+}
+
+static void
+seek_in_listing(Subject file, const char *canonical_location)
+{
+	Digest key = sha256_of(canonical_location);
+	const ListedFile *listed = hash_search(file.check->existing, &key, HASH_FIND, NULL);
+
+	if (listed != NULL)
+		compare_size(&file, listed->size);
+	else
+		attempt(seek_unlisted, file);
+}
+
+static void
+seek_file(Check *check, const char *kind, const char *path, StatedSize size)
+{
+	Subject file = {check, kind, path, &size};
 	const char *location = location_try_canonical(path);
 	const char *folder;
 
@@ -122,22 +179,35 @@ seek_file(Check *check, const char *kind, const char *path)
 		return;
 	if (location == NULL)
 	{
-		report(&(Subject){check, kind, path}, false, "not a location that the catalog can reach");
+		report(&file, false, "not a location that the catalog can reach");
 		return;
 	}
 	folder = folder_to_list(check->relation, location);
 	if (strset_add(check->tried, folder))
 		attempt(list_folder, (Subject){check, "folder", folder});
-	if (strset_contains(check->listed, folder) && !strset_contains(check->existing, location))
-		report(&(Subject){check, kind, path}, true, "file does not exist");
+	if (strset_contains(check->listed, folder))
+		seek_in_listing(file, location);
+}
+
+/*
+ * A writer may state the size before encryption, which only adds to it.  A deletion vector is read
+ * by its offset in a file that it may share, so nothing after it matters.
+ */
+static void
+seek_content(Check *check, const DataFile *file)
+{
+	seek_file(check, file->content == CONTENT_DATA ? "data" : "deletes", file->file_path,
+			  (StatedSize){file->file_size_in_bytes,
+						   file->key_metadata.data != NULL || file->content_offset.present});
 }
 
 static void
 check_manifest(void *argument)
 {
-	const Subject *manifest = argument;
-	ManifestReader *reader = snapshot_open_manifest(manifest->check->relation, manifest->detail,
-													&(ManifestProjection){0});
+	Check *check = ((Subject *) argument)->check;
+	const ManifestFile *manifest = ((Subject *) argument)->detail;
+	ManifestReader *reader =
+		snapshot_open_manifest(check->relation, manifest, &(ManifestProjection){0});
 	MemoryContext per_file =
 		AllocSetContextCreate(CurrentMemoryContext, "openhouse file", ALLOCSET_DEFAULT_SIZES);
 	const ManifestEntry *entry;
@@ -147,12 +217,12 @@ check_manifest(void *argument)
 		MemoryContext previous = MemoryContextSwitchTo(per_file);
 
 		CHECK_FOR_INTERRUPTS();
-		seek_file(manifest->check, entry->data_file.content == CONTENT_DATA ? "data" : "deletes",
-				  entry->data_file.file_path);
+		seek_content(check, &entry->data_file);
 		MemoryContextSwitchTo(previous);
 		MemoryContextReset(per_file);
 	}
 	manifest_close(reader);
+	seek_file(check, "manifest", manifest->manifest_path, (StatedSize){manifest->manifest_length});
 }
 
 static void
@@ -180,40 +250,67 @@ check_manifest_list(void *argument)
 	}
 }
 
-static void
-seek_statistics(const char *location, FileKind kind, void *argument)
-{
-	seek_file(argument, "statistics", location);
-}
-
+/* Partition statistics have no "key-metadata", so the table's keys must tell of encryption. */
 static void
 check_statistics(void *argument)
 {
 	Check *check = ((Subject *) argument)->check;
-	Reachable *set = reachable_new();
+	const TableMetadata *table = table_metadata_skim_head(check->relation->head, check->history);
+	List *entries =
+		list_concat(strmap_entries(table->statistics), strmap_entries(table->partition_statistics));
+	ListCell *cell;
 
-	reachable_set_visitor(set, seek_statistics, check);
-	reachable_add_statistics(set, table_metadata_skim_head(check->relation->head, check->history));
+	foreach (cell, entries)
+	{
+		const Json *file = json_parse_string(((StrMapEntry *) lfirst(cell))->value, "statistics");
+		bool encrypted =
+			json_opt(file, "key-metadata") != NULL || strmap_count(table->encryption_keys) > 0;
+
+		seek_file(check, "statistics", json_get_string(file, "statistics-path"),
+				  (StatedSize){json_get_int64(file, "file-size-in-bytes"), encrypted});
+	}
+}
+
+/* A registered file of format version 1 need not have a UUID.  The catalog has then made one up. */
+static bool
+may_lack_uuid(const CatalogRelation *relation, const Json *head, const Json *file)
+{
+	return relation->kind == KIND_TABLE && json_get_int32(head, "format-version") == 1 &&
+		   json_opt_int32(file, "format-version", 0) == 1 && json_opt(file, "location") != NULL;
 }
 
 static void
 check_metadata(void *argument)
 {
-	const Subject *file = argument;
+	const Subject *subject = argument;
+	const CatalogRelation *relation = subject->check->relation;
+	const char *key = relation->kind == KIND_TABLE ? "table-uuid" : "view-uuid";
+	const Json *file = relation_parse_file(relation, subject->location);
+	const Json *head = json_parse_string(relation->head, "metadata");
+	const char *expected = json_get_string(head, key);
+	const char *found = json_opt_string(file, key);
 
-	relation_parse_file(file->check->relation, file->location);
+	if (found == NULL && !may_lack_uuid(relation, head, file))
+		report(subject, false, psprintf("file has no \"%s\"", key));
+	else if (found != NULL && pg_strcasecmp(found, expected) != 0)
+		report(subject, false,
+			   psprintf("file has the \"%s\" %s, and the catalog has %s", key, excerpt(found),
+						expected));
 }
 
 static void
 check_snapshots(Check *check)
 {
 	const History *snapshots = &check->history.snapshots;
+	HASHCTL files = {
+		.keysize = sizeof(Digest), .entrysize = sizeof(ListedFile), .hcxt = CurrentMemoryContext};
 
 	check->read = strset_new();
 	check->sought = strset_new();
 	check->tried = strset_new();
 	check->listed = strset_new();
-	check->existing = strset_new();
+	check->existing = hash_create("openhouse listed files", INITIAL_FILES, &files,
+								  HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
 	for (int i = 0; i < snapshots->count; i++)
 		attempt(check_manifest_list,
 				(Subject){check, "manifest list", NULL, &snapshots->entries[i]});

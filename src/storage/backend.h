@@ -38,7 +38,8 @@ typedef struct StorageBackend
 	StringInfo (*read_file)(const Place *place, size_t limit);
 	void (*delete_file)(const Place *place);
 	void (*list_files)(const Place *place, Listing *listing);
-	void (*probe_vending)(const Place *root); /* NULL if there is no such thing */
+	OptionalInt64 (*seek_unlisted)(const Place *place); /* NULL if listings hide no file */
+	void (*probe_vending)(const Place *root);           /* NULL if there is no such thing */
 } StorageBackend;
 
 extern const StorageBackend local_backend;

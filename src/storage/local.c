@@ -42,6 +42,7 @@ typedef struct Access
 	const char *data;
 	size_t length; /* of the data, or the most to read */
 	StringInfo content;
+	OptionalInt64 size;
 } Access;
 
 static uint32
@@ -60,7 +61,7 @@ close_descriptor(int *fd)
 }
 
 /* Run an operation, and close what it opened however it ends. */
-static StringInfo
+static const Access *
 run(void (*operation)(Access *), const Place *place, const char *data, size_t length)
 {
 	Access *access = palloc(sizeof(Access));
@@ -88,7 +89,7 @@ run(void (*operation)(Access *), const Place *place, const char *data, size_t le
 		pgstat_report_wait_end();
 	}
 	PG_END_TRY();
-	return access->content;
+	return access;
 }
 
 /* If errno says that the location itself is at fault, how; otherwise NULL. */
@@ -320,6 +321,20 @@ delete_file(Access *access)
 }
 
 static void
+measure_file(Access *access)
+{
+	struct stat status;
+
+	if (look(access, &status))
+	{
+		require_regular_file(access, &status);
+		access->size = (OptionalInt64){true, status.st_size};
+	}
+	else if (errno != ENOENT)
+		fail(access, "stat file");
+}
+
+static void
 local_check_location(const Place *place)
 {
 	run(check_location, place, NULL, 0);
@@ -340,13 +355,19 @@ local_create_file(const Place *place, const char *data, size_t length)
 static StringInfo
 local_read_file(const Place *place, size_t limit)
 {
-	return run(read_file, place, NULL, limit);
+	return run(read_file, place, NULL, limit)->content;
 }
 
 static void
 local_delete_file(const Place *place)
 {
 	run(delete_file, place, NULL, 0);
+}
+
+static OptionalInt64
+local_seek_unlisted(const Place *place)
+{
+	return run(measure_file, place, NULL, 0)->size;
 }
 
 const StorageBackend local_backend = {
@@ -358,4 +379,5 @@ const StorageBackend local_backend = {
 	.read_file = local_read_file,
 	.delete_file = local_delete_file,
 	.list_files = local_list_files,
+	.seek_unlisted = local_seek_unlisted,
 };

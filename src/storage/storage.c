@@ -158,6 +158,15 @@ storage_list_files(const Storage *storage, const char *folder, FileVisitor visit
 	MemoryContextDelete(listing.scratch);
 }
 
+OptionalInt64
+storage_seek_unlisted(const Storage *storage, const char *location)
+{
+	Place place = find_place(storage, location);
+	const StorageBackend *backend = backend_of(&place);
+
+	return backend->seek_unlisted != NULL ? backend->seek_unlisted(&place) : (OptionalInt64){0};
+}
+
 void
 storage_probe(const Storage *storage)
 {

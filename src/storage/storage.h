@@ -101,6 +101,12 @@ typedef void (*FileVisitor)(const StoredFile *file, void *argument);
 extern void storage_list_files(const Storage *storage, const char *folder, FileVisitor visit,
 							   void *argument);
 
+/*
+ * For a file that a listing has left out: refuse it with the reason, such as a link.  Otherwise
+ * return its size, which is absent if there is no such file.  Never waits for a network.
+ */
+extern OptionalInt64 storage_seek_unlisted(const Storage *storage, const char *location);
+
 /* True only if one stat() shows a local file to be gone.  Never waits for a network. */
 extern bool storage_file_is_gone(const char *location);
 
