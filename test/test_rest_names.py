@@ -4,6 +4,7 @@ import pytest
 
 from support.client import segment
 from support.rest import Tables, Views, set_properties
+from support.server import temporary_server
 
 NAMES = [
     "a.b",
@@ -21,6 +22,13 @@ NAMES = [
     "views",
     "unregister",
 ]
+
+
+@pytest.fixture(scope="module")
+def shared_server():
+    """Other tests use some of these names."""
+    with temporary_server() as server:
+        yield server
 
 
 @pytest.mark.parametrize("kind", [Tables, Views])

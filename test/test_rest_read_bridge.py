@@ -178,12 +178,12 @@ def test_version_1_table(tables, db, namespace):
 
 def test_changes_to_rules_are_audited(db, namespace):
     start = db.execute("SELECT max(id) FROM oh_audit").fetchone()
-    for verb in ("add", "add", "drop", "drop"):
+    for verb in ("add", "add", "remove", "remove"):
         db.execute(f"SELECT oh_{verb}_read_bridge_rule(%s, '*')", [namespace])
     rows = db.execute(
         "SELECT operation, object_type FROM oh_audit WHERE id > %s ORDER BY id", start
     )
     assert rows.fetchall() == [
         ("ADD_READ_BRIDGE_RULE", "WAREHOUSE"),
-        ("DROP_READ_BRIDGE_RULE", "WAREHOUSE"),
+        ("REMOVE_READ_BRIDGE_RULE", "WAREHOUSE"),
     ]

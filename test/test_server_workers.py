@@ -157,7 +157,12 @@ def test_a_client_may_leave_before_its_answer(server, rest):
     wait_for(lambda: "left" in rest.get(f"{TABLES}/t0").json()["metadata"]["properties"])
 
 
-def test_memory_stays_flat(server):
+def test_memory_stays_flat(start_server, monkeypatch):
+    # ASan would hold freed memory back, and keep a stack trace for each allocation.
+    frugal = "quarantine_size_mb=0:thread_local_quarantine_size_kb=0:malloc_context_size=0"
+    monkeypatch.setenv("ASAN_OPTIONS", f"{os.getenv('ASAN_OPTIONS', '')}:{frugal}")
+    server = prepare(start_server())
+
     def private_kb():
         pids = [pid for group in server.worker_pids().values() for pid in group]
         texts = [Path(f"/proc/{pid}/status").read_text() for pid in pids]

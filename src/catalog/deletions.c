@@ -216,7 +216,6 @@ resting_warehouses(Drain *drain)
 	return names;
 }
 
-/* A restore under way may have added a warehouse since maintenance_may_run() was asked. */
 static List *
 claim_batch(Drain *drain)
 {
@@ -224,8 +223,7 @@ claim_batch(Drain *drain)
 							  "WHERE (waits_from, id) > ($1, $2) AND waits_from <= $3 "
 							  "AND queued_by IS DISTINCT FROM pg_current_xact_id_if_assigned() "
 							  "AND warehouse = ANY (ARRAY(SELECT name FROM openhouse.warehouses "
-							  "WHERE origin = (SELECT id FROM openhouse.origins) "
-							  "AND name <> ALL ($5))) "
+							  "WHERE name <> ALL ($5))) "
 							  "ORDER BY waits_from, id LIMIT $4 FOR UPDATE SKIP LOCKED"};
 	List *rows =
 		query_rows(&claim, ARGS(arg_moment(drain->last_waits_from), arg_int64(drain->last_id),

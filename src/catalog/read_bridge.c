@@ -171,7 +171,7 @@ read_bridge_set_rule(const char *warehouse, const char *database_pattern, const 
 	if (query_run(present ? &add : &drop, ARGS(arg_text(home->name), arg_text(database_pattern),
 											   arg_text(table_pattern))) == 0)
 		return false;
-	audit_event(present ? "ADD_READ_BRIDGE_RULE" : "DROP_READ_BRIDGE_RULE",
+	audit_event(present ? "ADD_READ_BRIDGE_RULE" : "REMOVE_READ_BRIDGE_RULE",
 				&(AuditSubject){"WAREHOUSE", home->id, {home->name}});
 	return true;
 }
