@@ -8,6 +8,8 @@
 #define OH_FUZZ_H
 
 #include "base/bytes.h"
+#include "iceberg/table_metadata.h"
+#include "iceberg/view_metadata.h"
 
 typedef struct FuzzTarget
 {
@@ -26,5 +28,25 @@ extern const char *fuzz_view;
 /* The input was accepted, so from here on any error is a finding. */
 extern void fuzz_accepted(void);
 extern void fuzz_expect_same(const char *first, const char *second);
+
+extern const Json *object_from(Bytes input);
+extern TableMetadata *table_from(const char *text);
+extern char *base64(const char *text);
+
+/* For the targets that change nothing in it. */
+extern const TableMetadata *shared_table(void);
+
+/* Each line is a chunk of its own, so that reading past one is noticed. */
+extern List *lines_of(const char *text);
+
+/* These accept it, and read it back: a table both as a file, and as the registry stores it. */
+extern void check_table(const TableMetadata *table);
+extern void check_view(const ViewMetadata *view);
+
+/* In api_targets.c. */
+extern void fuzz_oauth(Bytes input);
+extern void fuzz_native(Bytes input);
+extern void fuzz_policies(const char *text);
+extern void fuzz_positions(const char *text);
 
 #endif

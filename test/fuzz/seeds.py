@@ -1,5 +1,6 @@
 """Valid inputs for each target to start from."""
 
+import hmac
 import json
 
 from support import manifests
@@ -227,6 +228,67 @@ LISTED = {
 BOUNDS = [{"key": n, "value": bytes(size)} for n, size in enumerate([8, 2, 4, 8, 4, 1, 4, 8], 1)]
 ENTRIES = [manifests.entry(1), manifests.entry(2, lower_bounds=BOUNDS)]
 
+EXCHANGE = "grant_type=urn%3Aietf%3Aparams%3Aoauth%3Agrant-type%3Atoken-exchange&subject_token="
+
+
+def access_token(secret, expiry):
+    """For a secret of token_rows.c."""
+    proof = hmac.digest(secret.encode(), b"openhouse access token", "sha256").hex()
+    claims = f"oha_{proof}_{expiry:016x}"
+    return f"{claims}_{hmac.digest(b'key', claims.encode(), 'sha256').hex()}"
+
+
+def headed(head, *documents):
+    return "\n".join([head, *(json.dumps(each, separators=(",", ":")) for each in documents)])
+
+
+def clustered(name, kind, width):
+    return {"columnName": name, "transform": {"transformType": kind, "transformParams": [width]}}
+
+
+KEEP_DAYS = {"count": 3, "granularity": "DAY"}
+PATTERN = {"columnName": "c2", "pattern": "yyyy-MM-dd['T'HH]"}
+POLICIES = {
+    "retention": KEEP_DAYS | {"columnPattern": PATTERN},
+    "history": {"maxAge": 24, "granularity": "HOUR", "versions": 2},
+    "sharingEnabled": True,
+    "columnTags": {"c2": {"tags": ["PII", "HC"]}, "c1": {}},
+    "replication": {"config": [{"destination": "a", "interval": "12H"}, {"destination": "b"}]},
+    "lockState": {"locked": False},
+}
+STAMP = "openhouse.read-bridge.column-default."
+
+NATIVE_IDS = {"databaseId": "d", "clusterId": "local-cluster"}
+NATIVE_TABLE = NATIVE_IDS | {
+    "tableId": "t",
+    "baseTableVersion": "INITIAL_VERSION",
+    "schema": json.dumps(struct(*PRIMITIVES[:2], PRIMITIVES[8])),
+    "tableProperties": {"a": "b"},
+}
+NATIVE_LAYOUT = {
+    "timePartitioning": {"columnName": "c9", "granularity": "DAY"},
+    "clustering": [{"columnName": "c1"}, clustered("c2", "TRUNCATE", "3")],
+    "sortOrder": json.dumps(ORDER),
+}
+NATIVE_UPDATE = NATIVE_TABLE | {"schema": json.dumps(SCHEMA)}
+NATIVE_COMMIT = {
+    "baseTableVersion": "INITIAL_VERSION",
+    "createUpdateTableRequestBody": NATIVE_UPDATE,
+    "jsonSnapshots": [json.dumps(snapshot(n)) for n in (2, 3)],
+    "snapshotRefs": {"main": json.dumps({"snapshot-id": 3, "type": "branch"})},
+    "jsonMetadataUpdates": [json.dumps(update("set-snapshot-ref", ref_name="main", type="branch"))],
+}
+NATIVE_VIEW = NATIVE_IDS | {
+    "viewId": "v",
+    "schema": json.dumps(SMALL_SCHEMA),
+    "representations": VERSION["representations"],
+    "sourceDialect": "spark",
+    "defaultCatalog": "c",
+    "defaultNamespace": ["n"],
+    "viewProperties": {"a": "b"},
+}
+TABLES = "/v1/databases/d/tables"
+
 SEEDS = {
     "ident": ["sales.orders", 'oh:a."b.""c".é', "`a b`.c"],
     "columns": [
@@ -277,5 +339,57 @@ SEEDS = {
         to_sign("GET", "?list-type=2&prefix=t%2F"),
         to_sign("PUT", "/t/a?partNumber=1&uploadId=u", x_amz_copy_source="/bucket/t/b"),
         to_sign("POST", "?delete") | {"body": DELETE},
+    ],
+    "oauth": [
+        "\ngrant_type=client_credentials&client_id=pg_monitor&client_secret=oh_valid&scope=a+b",
+        "\ngrant_type=client_credentials&client_secret=oh_expired",
+        "Basic b2hfdmFsaWQ=\ngrant_type=client_credentials",
+        ":pg%5Fmonitor:oh_valid\ngrant_type=client_credentials",
+        f"\n{EXCHANGE}{access_token('oh_valid', 2**62)}",
+        f":oh_valid\n{EXCHANGE}{access_token('oh_valid', 1)}",
+        f":oh_other\n{EXCHANGE}oh_valid",
+    ],
+    "native": [
+        headed(f"POST {TABLES}", NATIVE_TABLE | NATIVE_LAYOUT),
+        headed(f"POST {TABLES}", NATIVE_TABLE | {"stageCreate": True, "policies": POLICIES}),
+        headed(
+            f"POST /wh/w{TABLES}",
+            NATIVE_TABLE
+            | {"newIntermediateSchemas": [json.dumps(SMALL_SCHEMA)], "tableType": "REPLICA_TABLE"},
+        ),
+        headed(f"PUT {TABLES}/t", NATIVE_UPDATE | {"clustering": [clustered("c1", "BUCKET", "4")]}),
+        headed(f"PUT {TABLES}/t/iceberg/v2/snapshots", NATIVE_COMMIT),
+        headed("POST /v1/databases/d/views", NATIVE_VIEW),
+        headed("PUT /v1/databases/d/views/v", NATIVE_VIEW | {"baseViewVersion": "/v/1.json"}),
+    ],
+    "policies": [
+        headed("set", POLICIES),
+        headed("set", POLICIES, POLICIES),
+        headed("set", {"retention": KEEP_DAYS | {"columnPattern": {"columnName": "c2"}}}),
+        headed("replace", POLICIES, {"history": {"versions": 5}}),
+        headed("timed", {"retention": {"count": 1, "granularity": "MONTH"}}),
+        *(
+            headed("bridge", {f"{STAMP}{n}": json.dumps(value)})
+            for n, value in [*enumerate(VALUES.values(), 1), (25, 1)]
+        ),
+    ],
+    # Where the target adds no checksum, a seed has only the right shape.
+    "positions": [
+        "cursor\nc1_9_5.00000000",
+        "cursor-numbers\nc1_1f_2a3b4c_2_3_a_a",
+        "task\n" + "0" * 20,
+        "task-hex\n" + b'{"snapshot":0,"manifest":1,"entry":2}'.hex(),
+        headed(
+            "task-json",
+            {
+                "scan": {"snapshot-id": 2, "filter": FILTERS[0]},
+                "snapshot": 0,
+                "manifest": 1,
+                "entry": 2,
+            },
+        ),
+        "page\npageToken=0123abcd74&pageSize=10",
+        "page\npageToken=",
+        "page-key\nordérs",
     ],
 }

@@ -4,9 +4,6 @@
  */
 #include "postgres.h"
 
-#include "common/base64.h"
-#include "utils/memutils.h"
-
 #include "api/rest/sign_request.h"
 #include "base/json_write.h"
 #include "catalog/ident.h"
@@ -25,45 +22,6 @@
 #include "server/url.h"
 #include "storage/s3_delete_body.h"
 #include "storage/s3_xml.h"
-
-static const Json *
-object_from(Bytes input)
-{
-	return json_as_object(json_parse(input.data, input.length, "input"), "input");
-}
-
-static TableMetadata *
-table_from(const char *text)
-{
-	return table_metadata_from_json(json_parse_string(text, "table"));
-}
-
-/* For the targets that change nothing in it. */
-static const TableMetadata *
-shared_table(void)
-{
-	static const TableMetadata *table;
-
-	if (table == NULL)
-	{
-		MemoryContext outer = MemoryContextSwitchTo(TopMemoryContext);
-
-		table = table_from(fuzz_table);
-		MemoryContextSwitchTo(outer);
-	}
-	return table;
-}
-
-/* Each line is a chunk of its own, so that reading past one is noticed. */
-static List *
-lines_of(const char *text)
-{
-	List *lines = NIL;
-
-	for (char *rest = pstrdup(text); rest != NULL;)
-		lines = lappend(lines, pstrdup(strsep(&rest, "\n")));
-	return lines;
-}
 
 static void
 fuzz_ident(const char *text)
@@ -157,28 +115,6 @@ fuzz_json(Bytes input)
 	fuzz_expect_same(json_text(value), json_text(json_parse_string(json_text(value), "output")));
 }
 
-static char *
-table_text(const TableMetadata *table)
-{
-	StringInfo out = makeStringInfo();
-
-	table_metadata_write(out, NULL, table_metadata_head(table), &table->history, false);
-	return out->data;
-}
-
-/* Both as a file, and as the registry stores it. */
-static void
-check_table(const TableMetadata *table)
-{
-	const char *text;
-
-	fuzz_accepted();
-	text = table_text(table);
-	fuzz_expect_same(text, table_text(table_from(text)));
-	fuzz_expect_same(
-		text, table_text(table_metadata_from_head(table_metadata_head(table), table->history)));
-}
-
 static void
 fuzz_table_metadata(Bytes input)
 {
@@ -208,17 +144,6 @@ fuzz_table_commit(Bytes input)
 		table_read_schemas(table);
 	}
 	check_table(table);
-}
-
-static void
-check_view(const ViewMetadata *view)
-{
-	const char *text;
-
-	fuzz_accepted();
-	text = view_metadata_text(view);
-	fuzz_expect_same(text,
-					 view_metadata_text(view_metadata_from_json(json_parse_string(text, "view"))));
 }
 
 static void
@@ -297,10 +222,8 @@ fuzz_scan(Bytes input)
 static char *
 base64url(const char *text)
 {
-	int room = pg_b64_enc_len((int) strlen(text));
-	char *encoded = palloc0(room + 1);
+	char *encoded = base64(text);
 
-	pg_b64_encode((const void *) text, (int) strlen(text), encoded, room);
 	for (char *c = encoded; *c != '\0'; c++)
 		*c = (char) (*c == '+' ? '-' : *c == '/' ? '_' : *c == '=' ? '\0' : *c);
 	return encoded;
@@ -379,5 +302,9 @@ const FuzzTarget fuzz_targets[] = {
 	{"s3_xml", .on_bytes = fuzz_s3_xml},
 	{"s3_delete", .on_text = fuzz_s3_delete},
 	{"signing", .on_bytes = fuzz_signing},
+	{"oauth", .on_bytes = fuzz_oauth},
+	{"native", .on_bytes = fuzz_native},
+	{"policies", .on_text = fuzz_policies},
+	{"positions", .on_text = fuzz_positions},
 	{NULL},
 };
