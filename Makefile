@@ -64,15 +64,16 @@ test-engines: stage
 	@scripts/venv engines pytest $(if $(K),-k "$(K)") $(or $(FILES),test/engines)
 
 # Another major version gets the SQL tests, and the Python tests that lean most on the server.
-PG18_FILES = $(patsubst %,test/test_%.py,server server_workers rest_tables tls metrics read_caches)
+PG18_FILES = $(patsubst %,test/test_%.py,server server_workers rest_tables tls metrics read_caches \
+	crashes standby dump releases)
 
 test-pg18:
 	@scripts/install-packages build
-	@scripts/with-postgres 18.6 -s -k test FILES="$(or $(FILES),$(PG18_FILES))"
+	@scripts/with-postgres 18.6 -s -k test FILES="$(or $(FILES),$(PG18_FILES) -n $(JOBS) --dist loadfile)"
 
 test-sanitized:
 	@scripts/install-packages build sanitizers
-	@scripts/make-in-copy sanitized -s sanitized SANITIZE="$(or $(TARGETS),test test-engines)"
+	@scripts/make-in-copy sanitized -s sanitized SANITIZE="$(or $(TARGETS),test-engines test)"
 
 ifdef SANITIZE
 include test/sanitizers/suite.mk

@@ -107,7 +107,7 @@ def test_reads_refusals_and_promotion(start_server):
 
         workers = standby.worker_pids()
         primary.stop()
-        standby.psql("SELECT pg_promote()")
+        standby.promote()
         commit(standby, TABLE, a="b").expect()
         assert standby.psql("TABLE oh_maintenance") == "running"
         standby.psql("SET openhouse.drop_retention = 0; SELECT oh_drop_table('n.t', purge => true)")
@@ -138,7 +138,7 @@ def test_synchronous_failover_loses_no_acknowledged_commit(start_server):
         writers = [pool.submit(write, name) for name in acknowledged]
         try:
             wait_for(lambda: min(map(len, acknowledged.values())) >= 30, "the load")
-            standby.psql("SELECT pg_promote()")
+            standby.promote()
         finally:
             primary.stop("immediate")
         for writer in writers:

@@ -31,7 +31,7 @@ def wait_for(condition, what="the condition", seconds=60):
 
 
 class Server(Cluster):
-    token = None
+    token: str | None = None
 
     @property
     def http(self):
@@ -81,6 +81,10 @@ class Server(Cluster):
         self.start()
         if self.settings["shared_preload_libraries"]:
             self.wait_until_serving()
+
+    def promote(self):
+        """Not by pg_promote(), whose own snapshot can hold up the last of the replay."""
+        self._pg_ctl("promote")
 
     def reload(self, settings=None):
         """Returns once new sessions have the settings. Running workers may lag: use wait_for."""

@@ -59,32 +59,32 @@ COPY openhouse.allowed_endpoints (role, endpoint) FROM stdin;
 --
 
 COPY openhouse.audit (id, occurred_at, object_id, version, snapshot_id, refused_role, http_status, actor, operation, status, object_type, warehouse, ident, old_metadata_location, new_metadata_location, branch_ref_name, moved_branches, api, client, session_id, sqlstate, message, grantee, role) FROM stdin;
-2	2026-12-25 11:38:21.878429+00	\N	\N	\N	\N	\N	postgres	CREATE	SUCCESS	TOKEN	\N	\N	\N	\N	\N	{}	sql	psql	\N	\N	token 1 of role "postgres"	\N	\N
-3	2026-12-25 11:38:23.828968+00	2	\N	\N	\N	\N	postgres	CREATE	SUCCESS	NAMESPACE	oh	/wh/oh/sales	\N	\N	\N	{}	rest	PyIceberg/0.12.0	\N	\N	\N	\N	\N
-4	2026-12-25 11:38:23.829804+00	3	\N	\N	\N	\N	postgres	CREATE	SUCCESS	NAMESPACE	oh	/wh/oh/sales."v2.größe"	\N	\N	\N	{}	rest	PyIceberg/0.12.0	\N	\N	\N	\N	\N
-5	2026-12-25 11:38:24.242305+00	4	1	\N	\N	\N	postgres	CREATE	SUCCESS	TABLE	oh	/wh/oh/sales.orders	\N	file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/00000-fdae9b9d-ef65-4b39-86ae-d1bea802c375.metadata.json	\N	{}	rest	PyIceberg/0.12.0	\N	\N	\N	\N	\N
-6	2026-12-25 11:38:24.336129+00	4	2	4805181972377133131	\N	\N	postgres	COMMIT	SUCCESS	TABLE	oh	/wh/oh/sales.orders	file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/00000-fdae9b9d-ef65-4b39-86ae-d1bea802c375.metadata.json	file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/00001-d6079997-8db8-4ed0-9176-150c1cb43a03.metadata.json	main	{main}	rest	PyIceberg/0.12.0	\N	\N	\N	\N	\N
-7	2026-12-25 11:38:24.424353+00	4	3	1205233872091765409	\N	\N	postgres	COMMIT	SUCCESS	TABLE	oh	/wh/oh/sales.orders	file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/00001-d6079997-8db8-4ed0-9176-150c1cb43a03.metadata.json	file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/00002-7893cadf-33af-4dd7-881f-f303eb442c85.metadata.json	main	{main}	rest	PyIceberg/0.12.0	\N	\N	\N	\N	\N
-8	2026-12-25 11:38:24.438161+00	4	4	1205233872091765409	\N	\N	postgres	COMMIT	SUCCESS	TABLE	oh	/wh/oh/sales.orders	file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/00002-7893cadf-33af-4dd7-881f-f303eb442c85.metadata.json	file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/00003-c34f635b-1fa3-4df8-8945-f70ce6a4e007.metadata.json	\N	{}	rest	PyIceberg/0.12.0	\N	\N	\N	\N	\N
-9	2026-12-25 11:38:24.456834+00	5	\N	\N	\N	\N	postgres	CREATE	SUCCESS	NAMESPACE	oh	/wh/oh/keyed	\N	\N	\N	{}	rest	\N	\N	\N	\N	\N	\N
-10	2026-12-25 11:38:24.520642+00	1	\N	\N	\N	\N	postgres	ADD_READ_BRIDGE_RULE	SUCCESS	WAREHOUSE	oh	/wh/oh	\N	\N	\N	{}	sql	psql	\N	\N	\N	\N	\N
-11	2026-12-25 11:38:24.527819+00	4	5	1205233872091765409	\N	\N	postgres	SET_COLUMN_DEFAULT	SUCCESS	TABLE	oh	/wh/oh/sales.orders	file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/00003-c34f635b-1fa3-4df8-8945-f70ce6a4e007.metadata.json	file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/00003-c34f635b-1fa3-4df8-8945-f70ce6a4e007.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
-12	2026-12-25 11:38:24.53998+00	6	1	\N	\N	\N	postgres	CREATE	SUCCESS	VIEW	oh	/wh/oh/sales.large	\N	file:///var/tmp/openhouse-release/sales/large-ca4252e6-84df-430a-a800-108a63d7c807/metadata/00000-096c77da-fce0-48a4-851d-e66224fa4156.gz.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
-13	2026-12-25 11:38:24.550859+00	4	\N	\N	\N	\N	postgres	GRANT	SUCCESS	TABLE	oh	/wh/oh/sales.orders	\N	\N	\N	{}	sql	psql	\N	\N	\N	Ana Lyst	TABLE_VIEWER
-14	2026-12-25 11:38:24.551421+00	4	\N	\N	\N	\N	postgres	GRANT	SUCCESS	TABLE	oh	/wh/oh/sales.orders	\N	\N	\N	{}	sql	psql	\N	\N	\N	public	TABLE_VIEWER
-15	2026-12-25 11:38:24.553175+00	\N	\N	\N	\N	\N	postgres	ALLOW_ENDPOINT	SUCCESS	ENDPOINT	\N	\N	\N	\N	\N	{}	sql	psql	\N	\N	https://s3.example.test for role Ana Lyst	\N	\N
-16	2026-12-25 11:38:24.558122+00	7	1	\N	\N	\N	postgres	CREATE	SUCCESS	TABLE	oh	/wh/oh/sales.busy	\N	file:///var/tmp/openhouse-release/sales/busy-86ab453d-646b-45ae-a2d1-43af7ab10e29/metadata/00000-f4d87f2f-a3cd-4c29-ba2a-1bdc155deaa1.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
-17	2026-12-25 11:38:24.568482+00	7	2	\N	\N	\N	postgres	UPDATE	SUCCESS	TABLE	oh	/wh/oh/sales.busy	file:///var/tmp/openhouse-release/sales/busy-86ab453d-646b-45ae-a2d1-43af7ab10e29/metadata/00000-f4d87f2f-a3cd-4c29-ba2a-1bdc155deaa1.metadata.json	file:///var/tmp/openhouse-release/sales/busy-86ab453d-646b-45ae-a2d1-43af7ab10e29/metadata/00001-157ab66e-921b-4dd5-864f-4d8ff32df211.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
-18	2026-12-25 11:38:24.571809+00	7	3	\N	\N	\N	postgres	UPDATE	SUCCESS	TABLE	oh	/wh/oh/sales.busy	file:///var/tmp/openhouse-release/sales/busy-86ab453d-646b-45ae-a2d1-43af7ab10e29/metadata/00001-157ab66e-921b-4dd5-864f-4d8ff32df211.metadata.json	file:///var/tmp/openhouse-release/sales/busy-86ab453d-646b-45ae-a2d1-43af7ab10e29/metadata/00002-b60c6bc4-963b-4fd2-9220-983768bad8ec.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
-19	2026-12-25 11:38:24.576812+00	7	4	\N	\N	\N	postgres	UPDATE	SUCCESS	TABLE	oh	/wh/oh/sales.busy	file:///var/tmp/openhouse-release/sales/busy-86ab453d-646b-45ae-a2d1-43af7ab10e29/metadata/00002-b60c6bc4-963b-4fd2-9220-983768bad8ec.metadata.json	file:///var/tmp/openhouse-release/sales/busy-86ab453d-646b-45ae-a2d1-43af7ab10e29/metadata/00003-99e76d3f-5f7e-4db7-8c3f-943b3cf76f74.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
-20	2026-12-25 11:38:24.578988+00	8	1	\N	\N	\N	postgres	CREATE	SUCCESS	TABLE	oh	/wh/oh/sales.old	\N	file:///var/tmp/openhouse-release/sales/old-651c8aa5-f4ea-442c-8c18-344fbac1158c/metadata/00000-a848c162-cca8-4716-9281-3cfd88bd4043.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
-21	2026-12-25 11:38:24.587015+00	8	1	\N	\N	\N	postgres	DELETE	SUCCESS	TABLE	oh	/wh/oh/sales.old	file:///var/tmp/openhouse-release/sales/old-651c8aa5-f4ea-442c-8c18-344fbac1158c/metadata/00000-a848c162-cca8-4716-9281-3cfd88bd4043.metadata.json	\N	\N	{}	sql	psql	\N	\N	\N	\N	\N
-22	2026-12-25 11:38:24.594109+00	9	1	\N	\N	\N	postgres	REGISTER	SUCCESS	TABLE	oh	/wh/oh/sales.heir	\N	file:///var/tmp/openhouse-release/sales/old-651c8aa5-f4ea-442c-8c18-344fbac1158c/metadata/00000-a848c162-cca8-4716-9281-3cfd88bd4043.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
-23	2026-12-25 11:38:24.605569+00	10	1	\N	\N	\N	postgres	CREATE	SUCCESS	TABLE	oh	/wh/oh/sales.gone	\N	file:///var/tmp/openhouse-release/sales/gone-8de379d5-23d4-4061-b60c-63ed3322cde9/metadata/00000-3304dc01-0f6a-4ef4-9563-623cbf056d02.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
-24	2026-12-25 11:38:24.606441+00	10	1	\N	\N	\N	postgres	DELETE	SUCCESS	TABLE	oh	/wh/oh/sales.gone	file:///var/tmp/openhouse-release/sales/gone-8de379d5-23d4-4061-b60c-63ed3322cde9/metadata/00000-3304dc01-0f6a-4ef4-9563-623cbf056d02.metadata.json	\N	\N	{}	sql	psql	\N	\N	\N	\N	\N
-25	2026-12-25 11:38:24.607142+00	9	2	\N	\N	\N	postgres	UPDATE	SUCCESS	TABLE	oh	/wh/oh/sales.heir	file:///var/tmp/openhouse-release/sales/old-651c8aa5-f4ea-442c-8c18-344fbac1158c/metadata/00000-a848c162-cca8-4716-9281-3cfd88bd4043.metadata.json	file:///var/tmp/openhouse-release/sales/old-651c8aa5-f4ea-442c-8c18-344fbac1158c/metadata/00000-a848c162-cca8-4716-9281-3cfd88bd4043.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
-26	2026-12-25 11:38:24.675527+00	\N	\N	\N	\N	\N	postgres	CREATE	SUCCESS	TOKEN	\N	\N	\N	\N	\N	{}	sql	psql	\N	\N	token 2 of role "Ana Lyst"	\N	\N
-27	2026-12-25 11:38:24.686726+00	\N	\N	\N	Ana Lyst	403	Ana Lyst	DELETE	FAILED	TABLE	oh	/wh/oh/sales.orders	\N	\N	\N	{}	rest	\N	\N	42501	permission denied for table sales.orders: DELETE_TABLE is needed	\N	\N
+2	2026-12-25 12:17:01.569904+00	\N	\N	\N	\N	\N	postgres	CREATE	SUCCESS	TOKEN	\N	\N	\N	\N	\N	{}	sql	psql	\N	\N	token 1 of role "postgres"	\N	\N
+3	2026-12-25 12:17:02.924241+00	2	\N	\N	\N	\N	postgres	CREATE	SUCCESS	NAMESPACE	oh	/wh/oh/sales	\N	\N	\N	{}	rest	PyIceberg/0.12.0	\N	\N	\N	\N	\N
+4	2026-12-25 12:17:02.929265+00	3	\N	\N	\N	\N	postgres	CREATE	SUCCESS	NAMESPACE	oh	/wh/oh/sales."v2.größe"	\N	\N	\N	{}	rest	PyIceberg/0.12.0	\N	\N	\N	\N	\N
+5	2026-12-25 12:17:03.175215+00	4	1	\N	\N	\N	postgres	CREATE	SUCCESS	TABLE	oh	/wh/oh/sales.orders	\N	file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/00000-6e77a379-109c-4bf4-bef1-e316d65d3c11.metadata.json	\N	{}	rest	PyIceberg/0.12.0	\N	\N	\N	\N	\N
+6	2026-12-25 12:17:03.287164+00	4	2	933332003734162153	\N	\N	postgres	COMMIT	SUCCESS	TABLE	oh	/wh/oh/sales.orders	file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/00000-6e77a379-109c-4bf4-bef1-e316d65d3c11.metadata.json	file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/00001-c32201a7-03b7-46c1-a518-671822c0be26.metadata.json	main	{main}	rest	PyIceberg/0.12.0	\N	\N	\N	\N	\N
+7	2026-12-25 12:17:03.322554+00	4	3	877930307175824345	\N	\N	postgres	COMMIT	SUCCESS	TABLE	oh	/wh/oh/sales.orders	file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/00001-c32201a7-03b7-46c1-a518-671822c0be26.metadata.json	file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/00002-85483f78-e75e-4070-bb3f-9bdbf2c02d86.metadata.json	main	{main}	rest	PyIceberg/0.12.0	\N	\N	\N	\N	\N
+8	2026-12-25 12:17:03.329012+00	4	4	877930307175824345	\N	\N	postgres	COMMIT	SUCCESS	TABLE	oh	/wh/oh/sales.orders	file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/00002-85483f78-e75e-4070-bb3f-9bdbf2c02d86.metadata.json	file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/00003-f49661fd-cf8f-4a5d-94b8-a9fe8c678d2c.metadata.json	\N	{}	rest	PyIceberg/0.12.0	\N	\N	\N	\N	\N
+9	2026-12-25 12:17:03.331997+00	5	\N	\N	\N	\N	postgres	CREATE	SUCCESS	NAMESPACE	oh	/wh/oh/keyed	\N	\N	\N	{}	rest	\N	\N	\N	\N	\N	\N
+10	2026-12-25 12:17:03.367824+00	1	\N	\N	\N	\N	postgres	ADD_READ_BRIDGE_RULE	SUCCESS	WAREHOUSE	oh	/wh/oh	\N	\N	\N	{}	sql	psql	\N	\N	\N	\N	\N
+11	2026-12-25 12:17:03.374685+00	4	5	877930307175824345	\N	\N	postgres	SET_COLUMN_DEFAULT	SUCCESS	TABLE	oh	/wh/oh/sales.orders	file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/00003-f49661fd-cf8f-4a5d-94b8-a9fe8c678d2c.metadata.json	file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/00003-f49661fd-cf8f-4a5d-94b8-a9fe8c678d2c.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
+12	2026-12-25 12:17:03.379317+00	6	1	\N	\N	\N	postgres	CREATE	SUCCESS	VIEW	oh	/wh/oh/sales.large	\N	file:///var/tmp/openhouse-release/sales/large-52f1916c-1bd3-4b55-ba3f-670db2baba2a/metadata/00000-d5d407b8-c2d8-4cf5-8b3a-8d19972839bd.gz.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
+13	2026-12-25 12:17:03.385166+00	4	\N	\N	\N	\N	postgres	GRANT	SUCCESS	TABLE	oh	/wh/oh/sales.orders	\N	\N	\N	{}	sql	psql	\N	\N	\N	Ana Lyst	TABLE_VIEWER
+14	2026-12-25 12:17:03.385599+00	4	\N	\N	\N	\N	postgres	GRANT	SUCCESS	TABLE	oh	/wh/oh/sales.orders	\N	\N	\N	{}	sql	psql	\N	\N	\N	public	TABLE_VIEWER
+15	2026-12-25 12:17:03.386259+00	\N	\N	\N	\N	\N	postgres	ALLOW_ENDPOINT	SUCCESS	ENDPOINT	\N	\N	\N	\N	\N	{}	sql	psql	\N	\N	https://s3.example.test for role Ana Lyst	\N	\N
+16	2026-12-25 12:17:03.387525+00	7	1	\N	\N	\N	postgres	CREATE	SUCCESS	TABLE	oh	/wh/oh/sales.busy	\N	file:///var/tmp/openhouse-release/sales/busy-28e273bd-2f8c-470b-a78e-373f35fd980c/metadata/00000-bfd27409-0ef3-4892-9066-f1b50bb04e08.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
+17	2026-12-25 12:17:03.394171+00	7	2	\N	\N	\N	postgres	UPDATE	SUCCESS	TABLE	oh	/wh/oh/sales.busy	file:///var/tmp/openhouse-release/sales/busy-28e273bd-2f8c-470b-a78e-373f35fd980c/metadata/00000-bfd27409-0ef3-4892-9066-f1b50bb04e08.metadata.json	file:///var/tmp/openhouse-release/sales/busy-28e273bd-2f8c-470b-a78e-373f35fd980c/metadata/00001-c5422754-469b-40b9-b47c-ccf4b4b2b890.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
+18	2026-12-25 12:17:03.400882+00	7	3	\N	\N	\N	postgres	UPDATE	SUCCESS	TABLE	oh	/wh/oh/sales.busy	file:///var/tmp/openhouse-release/sales/busy-28e273bd-2f8c-470b-a78e-373f35fd980c/metadata/00001-c5422754-469b-40b9-b47c-ccf4b4b2b890.metadata.json	file:///var/tmp/openhouse-release/sales/busy-28e273bd-2f8c-470b-a78e-373f35fd980c/metadata/00002-14c370dc-6cd4-4ec7-88ec-76d3a3662d3e.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
+19	2026-12-25 12:17:03.401391+00	7	4	\N	\N	\N	postgres	UPDATE	SUCCESS	TABLE	oh	/wh/oh/sales.busy	file:///var/tmp/openhouse-release/sales/busy-28e273bd-2f8c-470b-a78e-373f35fd980c/metadata/00002-14c370dc-6cd4-4ec7-88ec-76d3a3662d3e.metadata.json	file:///var/tmp/openhouse-release/sales/busy-28e273bd-2f8c-470b-a78e-373f35fd980c/metadata/00003-c2efa486-d314-4b7b-9ef0-6eb1e9dcb546.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
+20	2026-12-25 12:17:03.402276+00	8	1	\N	\N	\N	postgres	CREATE	SUCCESS	TABLE	oh	/wh/oh/sales.old	\N	file:///var/tmp/openhouse-release/sales/old-92818014-aac3-4206-8587-0f56b1eee238/metadata/00000-d143e9f7-05df-4123-a186-363144e1d9f9.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
+21	2026-12-25 12:17:03.404329+00	8	1	\N	\N	\N	postgres	DELETE	SUCCESS	TABLE	oh	/wh/oh/sales.old	file:///var/tmp/openhouse-release/sales/old-92818014-aac3-4206-8587-0f56b1eee238/metadata/00000-d143e9f7-05df-4123-a186-363144e1d9f9.metadata.json	\N	\N	{}	sql	psql	\N	\N	\N	\N	\N
+22	2026-12-25 12:17:03.408979+00	9	1	\N	\N	\N	postgres	REGISTER	SUCCESS	TABLE	oh	/wh/oh/sales.heir	\N	file:///var/tmp/openhouse-release/sales/old-92818014-aac3-4206-8587-0f56b1eee238/metadata/00000-d143e9f7-05df-4123-a186-363144e1d9f9.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
+23	2026-12-25 12:17:03.412423+00	10	1	\N	\N	\N	postgres	CREATE	SUCCESS	TABLE	oh	/wh/oh/sales.gone	\N	file:///var/tmp/openhouse-release/sales/gone-7ea5fb00-12ad-4d19-aec7-773767454f34/metadata/00000-cc2700af-9214-4d69-9a77-153a7ebcca8e.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
+24	2026-12-25 12:17:03.41666+00	10	1	\N	\N	\N	postgres	DELETE	SUCCESS	TABLE	oh	/wh/oh/sales.gone	file:///var/tmp/openhouse-release/sales/gone-7ea5fb00-12ad-4d19-aec7-773767454f34/metadata/00000-cc2700af-9214-4d69-9a77-153a7ebcca8e.metadata.json	\N	\N	{}	sql	psql	\N	\N	\N	\N	\N
+25	2026-12-25 12:17:03.417092+00	9	2	\N	\N	\N	postgres	UPDATE	SUCCESS	TABLE	oh	/wh/oh/sales.heir	file:///var/tmp/openhouse-release/sales/old-92818014-aac3-4206-8587-0f56b1eee238/metadata/00000-d143e9f7-05df-4123-a186-363144e1d9f9.metadata.json	file:///var/tmp/openhouse-release/sales/old-92818014-aac3-4206-8587-0f56b1eee238/metadata/00000-d143e9f7-05df-4123-a186-363144e1d9f9.metadata.json	\N	{}	sql	psql	\N	\N	\N	\N	\N
+26	2026-12-25 12:17:03.454146+00	\N	\N	\N	\N	\N	postgres	CREATE	SUCCESS	TOKEN	\N	\N	\N	\N	\N	{}	sql	psql	\N	\N	token 2 of role "Ana Lyst"	\N	\N
+27	2026-12-25 12:17:03.46513+00	\N	\N	\N	Ana Lyst	403	Ana Lyst	DELETE	FAILED	TABLE	oh	/wh/oh/sales.orders	\N	\N	\N	{}	rest	\N	\N	42501	permission denied for table sales.orders: DELETE_TABLE is needed	\N	\N
 \.
 
 
@@ -93,7 +93,7 @@ COPY openhouse.audit (id, occurred_at, object_id, version, snapshot_id, refused_
 --
 
 COPY openhouse.audit_horizon (only_row, id, occurred_at) FROM stdin;
-t	1	2026-12-23 11:38:24.620446+00
+t	1	2026-12-23 12:17:03.419746+00
 \.
 
 
@@ -102,7 +102,7 @@ t	1	2026-12-23 11:38:24.620446+00
 --
 
 COPY openhouse.commit_hooks (added_at, role, schema, name, fingerprint) FROM stdin;
-2026-12-25 11:38:24.617655+00	postgres	public	allow	46141373a785a4143a3999fde3feca4bd3d48f951fe85fb5b58da6e57f091ca5
+2026-12-25 12:17:03.419424+00	postgres	public	allow	46141373a785a4143a3999fde3feca4bd3d48f951fe85fb5b58da6e57f091ca5
 \.
 
 
@@ -111,8 +111,8 @@ COPY openhouse.commit_hooks (added_at, role, schema, name, fingerprint) FROM std
 --
 
 COPY openhouse.deletions (id, queued_by, queued_at, waits_from, failures, warehouse, ident, location, last_error) FROM stdin;
-1	744	2026-12-25 11:38:24.571208+00	2026-12-25 11:38:24.57116+00	0	oh	/wh/oh/sales.busy	file:///var/tmp/openhouse-release/sales/busy-86ab453d-646b-45ae-a2d1-43af7ab10e29/metadata/00000-f4d87f2f-a3cd-4c29-ba2a-1bdc155deaa1.metadata.json	\N
-2	744	2026-12-25 11:38:24.576658+00	2026-12-25 11:38:24.576649+00	0	oh	/wh/oh/sales.busy	file:///var/tmp/openhouse-release/sales/busy-86ab453d-646b-45ae-a2d1-43af7ab10e29/metadata/00001-157ab66e-921b-4dd5-864f-4d8ff32df211.metadata.json	\N
+1	744	2026-12-25 12:17:03.396329+00	2026-12-25 12:17:03.396302+00	0	oh	/wh/oh/sales.busy	file:///var/tmp/openhouse-release/sales/busy-28e273bd-2f8c-470b-a78e-373f35fd980c/metadata/00000-bfd27409-0ef3-4892-9066-f1b50bb04e08.metadata.json	\N
+2	744	2026-12-25 12:17:03.401323+00	2026-12-25 12:17:03.40132+00	0	oh	/wh/oh/sales.busy	file:///var/tmp/openhouse-release/sales/busy-28e273bd-2f8c-470b-a78e-373f35fd980c/metadata/00001-c5422754-469b-40b9-b47c-ccf4b4b2b890.metadata.json	\N
 \.
 
 
@@ -121,8 +121,8 @@ COPY openhouse.deletions (id, queued_by, queued_at, waits_from, failures, wareho
 --
 
 COPY openhouse.dropped_tables (id, namespace_id, version, history_digest, created_at, updated_at, kind, is_replica, is_replicated, is_mirrored, warehouse, key, ident, place, creator, metadata_location, previous_location, policies, column_defaults, head, ancestors, dropped_at, dropped_by, expires_at, purge, next_attempt_at, failures, last_error, purged_at) FROM stdin;
-8	2	1	0	2026-12-25 11:38:24.578+00	2026-12-25 11:38:24.578799+00	t	f	f	f	oh	salesold	/wh/oh/sales.old	file:///var/tmp/openhouse-release/sales/old-651c8aa5-f4ea-442c-8c18-344fbac1158c/	postgres	file:///var/tmp/openhouse-release/sales/old-651c8aa5-f4ea-442c-8c18-344fbac1158c/metadata/00000-a848c162-cca8-4716-9281-3cfd88bd4043.metadata.json	\N	\N	\N	{"format-version":2,"table-uuid":"651c8aa5-f4ea-442c-8c18-344fbac1158c","location":"file:///var/tmp/openhouse-release/sales/old-651c8aa5-f4ea-442c-8c18-344fbac1158c","last-sequence-number":0,"last-updated-ms":1798198704578,"last-column-id":1,"current-schema-id":0,"schemas":[{"type":"struct","schema-id":0,"fields":[{"id":1,"name":"id","required":false,"type":"long"}]}],"default-spec-id":0,"partition-specs":[{"spec-id":0,"fields":[]}],"last-partition-id":999,"default-sort-order-id":0,"sort-orders":[{"order-id":0,"fields":[]}],"properties":{"write.parquet.compression-codec":"zstd"},"current-snapshot-id":-1,"refs":{},"statistics":[],"partition-statistics":[]}	{1,2}	2026-12-25 11:38:24.584+00	postgres	2081-09-27 11:38:24.584+00	t	2081-09-27 11:38:24.584+00	0	\N	\N
-10	2	1	0	2026-12-25 11:38:24.604+00	2026-12-25 11:38:24.605458+00	t	f	f	f	oh	salesgone	/wh/oh/sales.gone	file:///var/tmp/openhouse-release/sales/gone-8de379d5-23d4-4061-b60c-63ed3322cde9/	postgres	file:///var/tmp/openhouse-release/sales/gone-8de379d5-23d4-4061-b60c-63ed3322cde9/metadata/00000-3304dc01-0f6a-4ef4-9563-623cbf056d02.metadata.json	\N	\N	\N	{"format-version":2,"table-uuid":"8de379d5-23d4-4061-b60c-63ed3322cde9","location":"file:///var/tmp/openhouse-release/sales/gone-8de379d5-23d4-4061-b60c-63ed3322cde9","last-sequence-number":0,"last-updated-ms":1798198704604,"last-column-id":1,"current-schema-id":0,"schemas":[{"type":"struct","schema-id":0,"fields":[{"id":1,"name":"id","required":false,"type":"long"}]}],"default-spec-id":0,"partition-specs":[{"spec-id":0,"fields":[]}],"last-partition-id":999,"default-sort-order-id":0,"sort-orders":[{"order-id":0,"fields":[]}],"properties":{"write.parquet.compression-codec":"zstd"},"current-snapshot-id":-1,"refs":{},"statistics":[],"partition-statistics":[]}	{1,2}	2026-12-25 11:38:24.606+00	postgres	2081-09-27 11:38:24.606+00	f	2081-09-27 11:38:24.606+00	0	\N	\N
+8	2	1	0	2026-12-25 12:17:03.401+00	2026-12-25 12:17:03.402164+00	t	f	f	f	oh	salesold	/wh/oh/sales.old	file:///var/tmp/openhouse-release/sales/old-92818014-aac3-4206-8587-0f56b1eee238/	postgres	file:///var/tmp/openhouse-release/sales/old-92818014-aac3-4206-8587-0f56b1eee238/metadata/00000-d143e9f7-05df-4123-a186-363144e1d9f9.metadata.json	\N	\N	\N	{"format-version":2,"table-uuid":"92818014-aac3-4206-8587-0f56b1eee238","location":"file:///var/tmp/openhouse-release/sales/old-92818014-aac3-4206-8587-0f56b1eee238","last-sequence-number":0,"last-updated-ms":1798201023401,"last-column-id":1,"current-schema-id":0,"schemas":[{"type":"struct","schema-id":0,"fields":[{"id":1,"name":"id","required":false,"type":"long"}]}],"default-spec-id":0,"partition-specs":[{"spec-id":0,"fields":[]}],"last-partition-id":999,"default-sort-order-id":0,"sort-orders":[{"order-id":0,"fields":[]}],"properties":{"write.parquet.compression-codec":"zstd"},"current-snapshot-id":-1,"refs":{},"statistics":[],"partition-statistics":[]}	{1,2}	2026-12-25 12:17:03.402+00	postgres	2081-09-27 12:17:03.402+00	t	2081-09-27 12:17:03.402+00	0	\N	\N
+10	2	1	0	2026-12-25 12:17:03.411+00	2026-12-25 12:17:03.412353+00	t	f	f	f	oh	salesgone	/wh/oh/sales.gone	file:///var/tmp/openhouse-release/sales/gone-7ea5fb00-12ad-4d19-aec7-773767454f34/	postgres	file:///var/tmp/openhouse-release/sales/gone-7ea5fb00-12ad-4d19-aec7-773767454f34/metadata/00000-cc2700af-9214-4d69-9a77-153a7ebcca8e.metadata.json	\N	\N	\N	{"format-version":2,"table-uuid":"7ea5fb00-12ad-4d19-aec7-773767454f34","location":"file:///var/tmp/openhouse-release/sales/gone-7ea5fb00-12ad-4d19-aec7-773767454f34","last-sequence-number":0,"last-updated-ms":1798201023412,"last-column-id":1,"current-schema-id":0,"schemas":[{"type":"struct","schema-id":0,"fields":[{"id":1,"name":"id","required":false,"type":"long"}]}],"default-spec-id":0,"partition-specs":[{"spec-id":0,"fields":[]}],"last-partition-id":999,"default-sort-order-id":0,"sort-orders":[{"order-id":0,"fields":[]}],"properties":{"write.parquet.compression-codec":"zstd"},"current-snapshot-id":-1,"refs":{},"statistics":[],"partition-statistics":[]}	{1,2}	2026-12-25 12:17:03.416+00	postgres	2081-09-27 12:17:03.416+00	f	2081-09-27 12:17:03.416+00	0	\N	\N
 \.
 
 
@@ -131,8 +131,8 @@ COPY openhouse.dropped_tables (id, namespace_id, version, history_digest, create
 --
 
 COPY openhouse.grants (object_id, granted_at, expires_at, grantee, role, grantor, lineage, properties) FROM stdin;
-4	2026-12-25 11:38:24.550233+00	\N	"Ana Lyst"	TABLE_VIEWER	postgres	{1,2,4}	{}
-4	2026-12-25 11:38:24.551358+00	\N	-	TABLE_VIEWER	postgres	{1,2,4}	{}
+4	2026-12-25 12:17:03.384615+00	\N	"Ana Lyst"	TABLE_VIEWER	postgres	{1,2,4}	{}
+4	2026-12-25 12:17:03.38553+00	\N	-	TABLE_VIEWER	postgres	{1,2,4}	{}
 \.
 
 
@@ -150,14 +150,14 @@ COPY openhouse.heirs (dropped_id, heir_id) FROM stdin;
 --
 
 COPY openhouse.history (table_id, "position", snapshot_id, timestamp_ms, list, entry) FROM stdin;
-4	1	4805181972377133131	1798198704329	s	{"sequence-number":1,"snapshot-id":4805181972377133131,"timestamp-ms":1798198704329,"summary":{"operation":"append","added-files-size":"598","added-data-files":"1","added-records":"2","total-data-files":"1","total-delete-files":"0","total-records":"2","total-files-size":"598","total-position-deletes":"0","total-equality-deletes":"0"},"manifest-list":"file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/snap-4805181972377133131-0-cf3c070e-a3ba-4e19-8428-5dd52e0c7ada.avro","schema-id":0}
-4	1	4805181972377133131	1798198704329	l	{"timestamp-ms":1798198704329,"snapshot-id":4805181972377133131}
-4	1	0	1798198704236	m	{"timestamp-ms":1798198704236,"metadata-file":"file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/00000-fdae9b9d-ef65-4b39-86ae-d1bea802c375.metadata.json"}
-4	2	1205233872091765409	1798198704413	s	{"sequence-number":2,"snapshot-id":1205233872091765409,"parent-snapshot-id":4805181972377133131,"timestamp-ms":1798198704413,"summary":{"operation":"append","added-files-size":"598","added-data-files":"1","added-records":"2","total-data-files":"2","total-delete-files":"0","total-records":"4","total-files-size":"1196","total-position-deletes":"0","total-equality-deletes":"0"},"manifest-list":"file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/snap-1205233872091765409-0-3fc4c06c-7fe3-4a99-a38d-3f978158def2.avro","schema-id":0}
-4	2	1205233872091765409	1798198704413	l	{"timestamp-ms":1798198704413,"snapshot-id":1205233872091765409}
-4	2	0	1798198704335	m	{"timestamp-ms":1798198704335,"metadata-file":"file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/00001-d6079997-8db8-4ed0-9176-150c1cb43a03.metadata.json"}
-4	3	0	1798198704423	m	{"timestamp-ms":1798198704423,"metadata-file":"file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/00002-7893cadf-33af-4dd7-881f-f303eb442c85.metadata.json"}
-7	1	0	1798198704568	m	{"timestamp-ms":1798198704568,"metadata-file":"file:///var/tmp/openhouse-release/sales/busy-86ab453d-646b-45ae-a2d1-43af7ab10e29/metadata/00002-b60c6bc4-963b-4fd2-9220-983768bad8ec.metadata.json"}
+4	1	933332003734162153	1798201023278	s	{"sequence-number":1,"snapshot-id":933332003734162153,"timestamp-ms":1798201023278,"summary":{"operation":"append","added-files-size":"598","added-data-files":"1","added-records":"2","total-data-files":"1","total-delete-files":"0","total-records":"2","total-files-size":"598","total-position-deletes":"0","total-equality-deletes":"0"},"manifest-list":"file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/snap-933332003734162153-0-d2efac21-7540-48b8-9064-5884f6ae9ef4.avro","schema-id":0}
+4	1	933332003734162153	1798201023278	l	{"timestamp-ms":1798201023278,"snapshot-id":933332003734162153}
+4	1	0	1798201023172	m	{"timestamp-ms":1798201023172,"metadata-file":"file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/00000-6e77a379-109c-4bf4-bef1-e316d65d3c11.metadata.json"}
+4	2	877930307175824345	1798201023315	s	{"sequence-number":2,"snapshot-id":877930307175824345,"parent-snapshot-id":933332003734162153,"timestamp-ms":1798201023315,"summary":{"operation":"append","added-files-size":"598","added-data-files":"1","added-records":"2","total-data-files":"2","total-delete-files":"0","total-records":"4","total-files-size":"1196","total-position-deletes":"0","total-equality-deletes":"0"},"manifest-list":"file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/snap-877930307175824345-0-30422c90-d60b-4bbc-bebf-f3dfd68762c7.avro","schema-id":0}
+4	2	877930307175824345	1798201023315	l	{"timestamp-ms":1798201023315,"snapshot-id":877930307175824345}
+4	2	0	1798201023286	m	{"timestamp-ms":1798201023286,"metadata-file":"file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/00001-c32201a7-03b7-46c1-a518-671822c0be26.metadata.json"}
+4	3	0	1798201023322	m	{"timestamp-ms":1798201023322,"metadata-file":"file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/00002-85483f78-e75e-4070-bb3f-9bdbf2c02d86.metadata.json"}
+7	1	0	1798201023394	m	{"timestamp-ms":1798201023394,"metadata-file":"file:///var/tmp/openhouse-release/sales/busy-28e273bd-2f8c-470b-a78e-373f35fd980c/metadata/00002-14c370dc-6cd4-4ec7-88ec-76d3a3662d3e.metadata.json"}
 \.
 
 
@@ -166,7 +166,7 @@ COPY openhouse.history (table_id, "position", snapshot_id, timestamp_ms, list, e
 --
 
 COPY openhouse.idempotency_keys (key, created_at, role, request_hash, sqlstate, content, relation_id, warehouse, metadata_location, staged) FROM stdin;
-01890a5d-ac96-774b-bcce-b302099a8057	2026-12-25 11:38:24.455693+00	postgres	\\x1303ba31ceec9ede0f75212a728689bf6f7c8c70739f973804044c8e7320b0e7	\N	{"namespace":["keyed"],"properties":{"location":"file:///var/tmp/openhouse-release/keyed"}}	\N	\N	\N	f
+01890a5d-ac96-774b-bcce-b302099a8057	2026-12-25 12:17:03.331177+00	postgres	\\x1303ba31ceec9ede0f75212a728689bf6f7c8c70739f973804044c8e7320b0e7	\N	{"namespace":["keyed"],"properties":{"location":"file:///var/tmp/openhouse-release/keyed"}}	\N	\N	\N	f
 \.
 
 
@@ -175,9 +175,9 @@ COPY openhouse.idempotency_keys (key, created_at, role, request_hash, sqlstate, 
 --
 
 COPY openhouse.namespaces (id, warehouse, parent_id, ancestors, key, ident, place, properties, created_at) FROM stdin;
-2	oh	1	{1}	sales	/wh/oh/sales	file:///var/tmp/openhouse-release/sales/	{}	2026-12-25 11:38:23.827603+00
-3	oh	2	{1,2}	salesv2.größe	/wh/oh/sales."v2.größe"	file:///var/tmp/openhouse-release/sales/v2_gr____e.2eb685303764a062/	{"owner":"ops"}	2026-12-25 11:38:23.829738+00
-5	oh	1	{1}	keyed	/wh/oh/keyed	file:///var/tmp/openhouse-release/keyed/	{}	2026-12-25 11:38:24.456712+00
+2	oh	1	{1}	sales	/wh/oh/sales	file:///var/tmp/openhouse-release/sales/	{}	2026-12-25 12:17:02.923104+00
+3	oh	2	{1,2}	salesv2.größe	/wh/oh/sales."v2.größe"	file:///var/tmp/openhouse-release/sales/v2_gr____e.2eb685303764a062/	{"owner":"ops"}	2026-12-25 12:17:02.929196+00
+5	oh	1	{1}	keyed	/wh/oh/keyed	file:///var/tmp/openhouse-release/keyed/	{}	2026-12-25 12:17:03.3319+00
 \.
 
 
@@ -186,7 +186,7 @@ COPY openhouse.namespaces (id, warehouse, parent_id, ancestors, key, ident, plac
 --
 
 COPY openhouse.origins (id, system_identifier, database, paused) FROM stdin;
-6bbc85b3-617b-4201-be9f-d24705193fd3	7723204596596884328	16384	f
+c3fb9009-4180-4112-a8af-c70660c2b0f9	7723214559749243651	16384	f
 \.
 
 
@@ -213,10 +213,10 @@ oh	sales	*
 --
 
 COPY openhouse.relations (id, namespace_id, version, history_digest, created_at, updated_at, kind, is_replica, is_replicated, is_mirrored, warehouse, key, ident, place, creator, metadata_location, previous_location, policies, column_defaults, head) FROM stdin;
-4	2	5	-3105049941836047852	2026-12-25 11:38:24.235+00	2026-12-25 11:38:24.527552+00	t	f	f	f	oh	salesorders	/wh/oh/sales.orders	file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/	postgres	file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/00003-c34f635b-1fa3-4df8-8945-f70ce6a4e007.metadata.json	file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6/metadata/00002-7893cadf-33af-4dd7-881f-f303eb442c85.metadata.json	\N	{"1":0}	{"format-version":2,"table-uuid":"4647b17d-0d70-4370-950d-c15519ac65a6","location":"file:///var/tmp/openhouse-release/sales/orders-4647b17d-0d70-4370-950d-c15519ac65a6","last-sequence-number":2,"last-updated-ms":1798198704437,"last-column-id":1,"current-schema-id":0,"schemas":[{"type":"struct","schema-id":0,"fields":[{"id":1,"name":"id","required":false,"type":"long"}]}],"default-spec-id":0,"partition-specs":[{"spec-id":0,"fields":[]}],"last-partition-id":999,"default-sort-order-id":0,"sort-orders":[{"order-id":0,"fields":[]}],"properties":{"write.parquet.compression-codec":"zstd"},"current-snapshot-id":1205233872091765409,"refs":{"main":{"snapshot-id":1205233872091765409,"type":"branch"},"v1":{"snapshot-id":1205233872091765409,"type":"tag"}},"statistics":[],"partition-statistics":[]}
-6	2	1	0	2026-12-25 11:38:24.537+00	2026-12-25 11:38:24.539784+00	v	f	f	f	oh	saleslarge	/wh/oh/sales.large	file:///var/tmp/openhouse-release/sales/large-ca4252e6-84df-430a-a800-108a63d7c807/	postgres	file:///var/tmp/openhouse-release/sales/large-ca4252e6-84df-430a-a800-108a63d7c807/metadata/00000-096c77da-fce0-48a4-851d-e66224fa4156.gz.metadata.json	\N	\N	\N	{"view-uuid":"ca4252e6-84df-430a-a800-108a63d7c807","format-version":1,"location":"file:///var/tmp/openhouse-release/sales/large-ca4252e6-84df-430a-a800-108a63d7c807","properties":{},"schemas":[{"type":"struct","schema-id":0,"fields":[{"id":1,"name":"id","required":false,"type":"long"}]}],"current-version-id":1,"versions":[{"version-id":1,"timestamp-ms":1798198704536,"schema-id":0,"summary":{},"default-namespace":["sales"],"representations":[{"type":"sql","sql":"SELECT 1","dialect":"spark"}]}],"version-log":[{"timestamp-ms":1798198704536,"version-id":1}]}
-7	2	4	5939073215109766312	2026-12-25 11:38:24.556+00	2026-12-25 11:38:24.576745+00	t	f	f	f	oh	salesbusy	/wh/oh/sales.busy	file:///var/tmp/openhouse-release/sales/busy-86ab453d-646b-45ae-a2d1-43af7ab10e29/	postgres	file:///var/tmp/openhouse-release/sales/busy-86ab453d-646b-45ae-a2d1-43af7ab10e29/metadata/00003-99e76d3f-5f7e-4db7-8c3f-943b3cf76f74.metadata.json	file:///var/tmp/openhouse-release/sales/busy-86ab453d-646b-45ae-a2d1-43af7ab10e29/metadata/00002-b60c6bc4-963b-4fd2-9220-983768bad8ec.metadata.json	\N	\N	{"format-version":2,"table-uuid":"86ab453d-646b-45ae-a2d1-43af7ab10e29","location":"file:///var/tmp/openhouse-release/sales/busy-86ab453d-646b-45ae-a2d1-43af7ab10e29","last-sequence-number":0,"last-updated-ms":1798198704572,"last-column-id":1,"current-schema-id":0,"schemas":[{"type":"struct","schema-id":0,"fields":[{"id":1,"name":"id","required":false,"type":"long"}]}],"default-spec-id":0,"partition-specs":[{"spec-id":0,"fields":[]}],"last-partition-id":999,"default-sort-order-id":0,"sort-orders":[{"order-id":0,"fields":[]}],"properties":{"write.parquet.compression-codec":"zstd","write.data.path":"file:///var/tmp/openhouse-release/elsewhere","maintenance.ORPHAN_FILES_DELETION.enabled":"true","write.metadata.delete-after-commit.enabled":"true","write.metadata.previous-versions-max":"1","n":"3"},"current-snapshot-id":-1,"refs":{},"statistics":[],"partition-statistics":[]}
-9	2	2	0	2026-12-25 11:38:24.593+00	2026-12-25 11:38:24.60709+00	t	f	f	f	oh	salesheir	/wh/oh/sales.heir	file:///var/tmp/openhouse-release/sales/old-651c8aa5-f4ea-442c-8c18-344fbac1158c/	postgres	file:///var/tmp/openhouse-release/sales/old-651c8aa5-f4ea-442c-8c18-344fbac1158c/metadata/00000-a848c162-cca8-4716-9281-3cfd88bd4043.metadata.json	\N	{"sharingEnabled":true}	\N	{"format-version":2,"table-uuid":"651c8aa5-f4ea-442c-8c18-344fbac1158c","location":"file:///var/tmp/openhouse-release/sales/old-651c8aa5-f4ea-442c-8c18-344fbac1158c","last-sequence-number":0,"last-updated-ms":1798198704578,"last-column-id":1,"current-schema-id":0,"schemas":[{"type":"struct","schema-id":0,"fields":[{"id":1,"name":"id","required":false,"type":"long"}]}],"default-spec-id":0,"partition-specs":[{"spec-id":0,"fields":[]}],"last-partition-id":999,"default-sort-order-id":0,"sort-orders":[{"order-id":0,"fields":[]}],"properties":{"write.parquet.compression-codec":"zstd"},"current-snapshot-id":-1,"refs":{},"statistics":[],"partition-statistics":[]}
+4	2	5	2630764237359612281	2026-12-25 12:17:03.171+00	2026-12-25 12:17:03.37442+00	t	f	f	f	oh	salesorders	/wh/oh/sales.orders	file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/	postgres	file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/00003-f49661fd-cf8f-4a5d-94b8-a9fe8c678d2c.metadata.json	file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07/metadata/00002-85483f78-e75e-4070-bb3f-9bdbf2c02d86.metadata.json	\N	{"1":0}	{"format-version":2,"table-uuid":"7f896060-7a3a-495b-8d0e-1f7e62344e07","location":"file:///var/tmp/openhouse-release/sales/orders-7f896060-7a3a-495b-8d0e-1f7e62344e07","last-sequence-number":2,"last-updated-ms":1798201023328,"last-column-id":1,"current-schema-id":0,"schemas":[{"type":"struct","schema-id":0,"fields":[{"id":1,"name":"id","required":false,"type":"long"}]}],"default-spec-id":0,"partition-specs":[{"spec-id":0,"fields":[]}],"last-partition-id":999,"default-sort-order-id":0,"sort-orders":[{"order-id":0,"fields":[]}],"properties":{"write.parquet.compression-codec":"zstd"},"current-snapshot-id":877930307175824345,"refs":{"main":{"snapshot-id":877930307175824345,"type":"branch"},"v1":{"snapshot-id":877930307175824345,"type":"tag"}},"statistics":[],"partition-statistics":[]}
+6	2	1	0	2026-12-25 12:17:03.375+00	2026-12-25 12:17:03.379198+00	v	f	f	f	oh	saleslarge	/wh/oh/sales.large	file:///var/tmp/openhouse-release/sales/large-52f1916c-1bd3-4b55-ba3f-670db2baba2a/	postgres	file:///var/tmp/openhouse-release/sales/large-52f1916c-1bd3-4b55-ba3f-670db2baba2a/metadata/00000-d5d407b8-c2d8-4cf5-8b3a-8d19972839bd.gz.metadata.json	\N	\N	\N	{"view-uuid":"52f1916c-1bd3-4b55-ba3f-670db2baba2a","format-version":1,"location":"file:///var/tmp/openhouse-release/sales/large-52f1916c-1bd3-4b55-ba3f-670db2baba2a","properties":{},"schemas":[{"type":"struct","schema-id":0,"fields":[{"id":1,"name":"id","required":false,"type":"long"}]}],"current-version-id":1,"versions":[{"version-id":1,"timestamp-ms":1798201023375,"schema-id":0,"summary":{},"default-namespace":["sales"],"representations":[{"type":"sql","sql":"SELECT 1","dialect":"spark"}]}],"version-log":[{"timestamp-ms":1798201023375,"version-id":1}]}
+7	2	4	360906825908082717	2026-12-25 12:17:03.386+00	2026-12-25 12:17:03.401362+00	t	f	f	f	oh	salesbusy	/wh/oh/sales.busy	file:///var/tmp/openhouse-release/sales/busy-28e273bd-2f8c-470b-a78e-373f35fd980c/	postgres	file:///var/tmp/openhouse-release/sales/busy-28e273bd-2f8c-470b-a78e-373f35fd980c/metadata/00003-c2efa486-d314-4b7b-9ef0-6eb1e9dcb546.metadata.json	file:///var/tmp/openhouse-release/sales/busy-28e273bd-2f8c-470b-a78e-373f35fd980c/metadata/00002-14c370dc-6cd4-4ec7-88ec-76d3a3662d3e.metadata.json	\N	\N	{"format-version":2,"table-uuid":"28e273bd-2f8c-470b-a78e-373f35fd980c","location":"file:///var/tmp/openhouse-release/sales/busy-28e273bd-2f8c-470b-a78e-373f35fd980c","last-sequence-number":0,"last-updated-ms":1798201023401,"last-column-id":1,"current-schema-id":0,"schemas":[{"type":"struct","schema-id":0,"fields":[{"id":1,"name":"id","required":false,"type":"long"}]}],"default-spec-id":0,"partition-specs":[{"spec-id":0,"fields":[]}],"last-partition-id":999,"default-sort-order-id":0,"sort-orders":[{"order-id":0,"fields":[]}],"properties":{"write.parquet.compression-codec":"zstd","write.data.path":"file:///var/tmp/openhouse-release/elsewhere","maintenance.ORPHAN_FILES_DELETION.enabled":"true","write.metadata.delete-after-commit.enabled":"true","write.metadata.previous-versions-max":"1","n":"3"},"current-snapshot-id":-1,"refs":{},"statistics":[],"partition-statistics":[]}
+9	2	2	0	2026-12-25 12:17:03.408+00	2026-12-25 12:17:03.41706+00	t	f	f	f	oh	salesheir	/wh/oh/sales.heir	file:///var/tmp/openhouse-release/sales/old-92818014-aac3-4206-8587-0f56b1eee238/	postgres	file:///var/tmp/openhouse-release/sales/old-92818014-aac3-4206-8587-0f56b1eee238/metadata/00000-d143e9f7-05df-4123-a186-363144e1d9f9.metadata.json	\N	{"sharingEnabled":true}	\N	{"format-version":2,"table-uuid":"92818014-aac3-4206-8587-0f56b1eee238","location":"file:///var/tmp/openhouse-release/sales/old-92818014-aac3-4206-8587-0f56b1eee238","last-sequence-number":0,"last-updated-ms":1798201023401,"last-column-id":1,"current-schema-id":0,"schemas":[{"type":"struct","schema-id":0,"fields":[{"id":1,"name":"id","required":false,"type":"long"}]}],"default-spec-id":0,"partition-specs":[{"spec-id":0,"fields":[]}],"last-partition-id":999,"default-sort-order-id":0,"sort-orders":[{"order-id":0,"fields":[]}],"properties":{"write.parquet.compression-codec":"zstd"},"current-snapshot-id":-1,"refs":{},"statistics":[],"partition-statistics":[]}
 \.
 
 
@@ -225,7 +225,7 @@ COPY openhouse.relations (id, namespace_id, version, history_digest, created_at,
 --
 
 COPY openhouse.schedule (table_id, due_at, started_at, finished_at, queued_files, failures, job, last_error) FROM stdin;
-7	2026-12-26 11:38:24.564883+00	\N	\N	\N	0	ORPHAN_FILES_DELETION	\N
+7	2026-12-26 12:17:03.392756+00	\N	\N	\N	0	ORPHAN_FILES_DELETION	\N
 \.
 
 
@@ -234,8 +234,8 @@ COPY openhouse.schedule (table_id, due_at, started_at, finished_at, queued_files
 --
 
 COPY openhouse.tokens (id, role, name, created_at, created_by, expires_at, hash, proof_hash, signing_key) FROM stdin;
-1	postgres	\N	2026-12-25 11:38:21.877485+00	postgres	infinity	\\x723dcfb5dde35e6730921aaf5d80bffa4f3b06e040c935eba4817804345d7e35	\\x7962a27af1157fc465213799f6694b7219b6b3e0b7350cebc65357ac427f81e5	\\x75df7d276c5c7f871cd304710dd1cd40ef667bdbc33aed6c186909a8fe7fbee7
-2	"Ana Lyst"	\N	2026-12-25 11:38:24.674829+00	postgres	infinity	\\xdff88d8efc66f2b773efcd71b55cfc7807ec56d58c13d19a09f77efeff2d7530	\\xd677a104f7c14180e0c48d28d71d1ef0744a5f59c8e8f7f3d8ee8f0f808ed13c	\\x352f2709b74dc74604132c578d199563cf60e79ba3674c385aea7fc647cde117
+1	postgres	\N	2026-12-25 12:17:01.568521+00	postgres	infinity	\\x1449cf91e34ac2c6b25c5ac0253bdc3a05fd831f3aab580381fb2825ecb4c0fb	\\xbd0330921ec4bd1cd2c118e86d10f0d7a6f384735521f019b8c9440627c4075e	\\x68f1524752e959606da8b482ab3e5b29950457cb768bb6f4432e724b89763d28
+2	"Ana Lyst"	\N	2026-12-25 12:17:03.453731+00	postgres	infinity	\\x5e444748fbcf199e5d005ece23421f72513aea6a6f7e78e1d163f010bc1357aa	\\x32740a7b62a655e0194c40874a42696772cc1117d390451509d3881a047b4f45	\\x6c7101395f1851509686083b9e2f33a50c99644f74548d555107f7a8c3af5e3a
 \.
 
 
@@ -253,7 +253,7 @@ COPY openhouse.warehouse_secrets (warehouse_id, secrets) FROM stdin;
 --
 
 COPY openhouse.warehouses (id, name, ident, location, root, options, self_service, is_default, created_at, origin) FROM stdin;
-1	oh	/wh/oh	file:///var/tmp/openhouse-release	file:///var/tmp/openhouse-release	{}	f	t	2026-12-25 11:38:20.284191+00	6bbc85b3-617b-4201-be9f-d24705193fd3
+1	oh	/wh/oh	file:///var/tmp/openhouse-release	file:///var/tmp/openhouse-release	{}	f	t	2026-12-25 12:16:59.865848+00	c3fb9009-4180-4112-a8af-c70660c2b0f9
 \.
 
 
