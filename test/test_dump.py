@@ -2,10 +2,11 @@
 
 import subprocess
 
+import psycopg
 import pytest
 
 from cluster import SUPERUSER, execute, program, scratch_folder, server_prefix
-from support.full_catalog import SETTINGS, check_working, contents, fill
+from support.full_catalog import REGISTRIES, SETTINGS, check_working, contents, fill
 from support.server import Server, temporary_server
 
 
@@ -42,6 +43,21 @@ def check_same_and_working(copy, expected):
     check_working(copy)
 
 
+def test_a_copy_is_one_with_maintenance_off_too(original):
+    """Nor may the original look for orphans then: it could be a physical copy."""
+    original.reload({"openhouse.maintenance_enabled": "off"})
+    try:
+        with original.connect() as db, restore_copy(original) as copy:
+            for catalog, state, reason in [(db, "disabled", "is off"), (copy, "copy", "in a copy")]:
+                assert catalog.execute("TABLE oh_maintenance").fetchall() == [(state,)]
+                for function in ["oh_remove_orphan_files", "oh_expire_snapshots"]:
+                    catalog.execute(f"SELECT {function}('sales.orders', dry_run => true)")
+                    with pytest.raises(psycopg.errors.ObjectNotInPrerequisiteState, match=reason):
+                        catalog.execute(f"SELECT {function}('sales.orders')")
+    finally:
+        original.reload({"openhouse.maintenance_enabled": "on"})
+
+
 def test_plain_dump(original):
     with original.connect() as db, restore_copy(original) as copy:
         check_same_and_working(copy, contents(db))
@@ -55,6 +71,20 @@ def test_plain_dump(original):
 def test_archive(original, tmp_path, dump, restore):
     with original.connect() as db, restore_archive(original, tmp_path, dump, restore) as copy:
         check_same_and_working(copy, contents(db))
+
+
+def test_registries_can_be_copied_in_binary(original):
+    with original.connect() as db:
+        for name, kind in db.execute(REGISTRIES).fetchall():
+            if kind == "r":
+                db.execute(f"CREATE TEMP TABLE twin (LIKE {name})")
+                with db.cursor().copy(f"COPY {name} TO STDOUT (FORMAT binary)") as out:
+                    data = b"".join(out)
+                with db.cursor().copy("COPY twin FROM STDIN (FORMAT binary)") as back:
+                    back.write(data)
+                rows = [sorted(db.execute(f"SELECT v::text FROM {t} v")) for t in (name, "twin")]
+                assert rows[0] == rows[1] != []
+                db.execute("DROP TABLE twin")
 
 
 def test_no_registry_has_a_foreign_key(db):

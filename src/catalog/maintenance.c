@@ -6,12 +6,14 @@
 
 #include "access/xlog.h"
 
+#include "base/errors.h"
 #include "catalog/maintenance.h"
 #include "catalog/privileges.h"
 #include "catalog/query.h"
 
 #define RUNNING "running"
 #define COPY "copy"
+#define DISABLED "disabled"
 
 bool maintenance_enabled = true;
 
@@ -33,11 +35,11 @@ current_state(void)
 
 	if (RecoveryInProgress())
 		return "standby";
-	if (!maintenance_enabled)
-		return "disabled";
 	row = query_latest_row(&origins, NO_ARGS);
 	if (!row_bool(row, 0))
 		return COPY;
+	if (!maintenance_enabled)
+		return DISABLED;
 	if (row_bool(row, 1))
 		return "paused";
 	return row_bool(row, 2) ? RUNNING : "empty";
@@ -56,10 +58,17 @@ maintenance_may_run(void)
 void
 maintenance_check_not_copy(void)
 {
-	if (strcmp(current_state(), COPY) == 0)
+	const char *state = current_state();
+
+	if (strcmp(state, COPY) == 0)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("tables cannot be maintained in a copy of a catalog"),
 				errhint("If it replaces the original, call oh_resume_maintenance()."));
+
+	/* The setting is all that marks a physical copy. */
+	if (strcmp(state, DISABLED) == 0)
+		refuse(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+			   "tables cannot be maintained while openhouse.maintenance_enabled is off");
 }
 
 const char *
