@@ -12,6 +12,7 @@ from support.server import temporary_server, wait_for
 
 TABLES = "/namespaces/db/tables"
 COMMIT = {"requirements": [], "updates": [{"action": "set-properties", "updates": {"a": "b"}}]}
+TRANSACTION = {"table-changes": [{"identifier": {"namespace": ["db"], "name": "hot"}, **COMMIT}]}
 QUEUE = 32
 
 
@@ -87,8 +88,7 @@ def test_a_locked_table_cannot_fill_the_queue(server, rest, connect):
 
 
 def test_nor_can_transactions_that_wait_for_it(server, rest, connect):
-    change = {"identifier": {"namespace": ["db"], "name": "hot"}, **COMMIT}
-    request = raw_post(server, "/transactions/commit", {"table-changes": [change]})
+    request = raw_post(server, "/transactions/commit", TRANSACTION)
     for _ in range(2):  # the places come free again
         with server.connect(autocommit=False) as session:
             lock_hot_table(session)
@@ -97,6 +97,23 @@ def test_nor_can_transactions_that_wait_for_it(server, rest, connect):
             assert_serves(rest)
         statuses = sorted(client.response().status for client in clients)
         assert statuses == [204] * (QUEUE // 4) + [503] * (2 * QUEUE - QUEUE // 4)
+
+
+def test_each_warehouse_has_its_own_room_to_wait_for_locks(server, connect):
+    server.psql(
+        "SELECT oh_create_warehouse('w', :'root'), oh_create_namespace('/wh/w/db'),"
+        " oh_create_table('/wh/w/db.hot', 'id long')",
+        root=f"{server.folder}/w",
+    )
+    paths = ["/transactions/commit", "/w/transactions/commit"] * (QUEUE // 4 + 1)
+    with server.connect(autocommit=False) as session:
+        lock_hot_table(session)
+        session.execute("SET LOCAL openhouse.warehouse = w")
+        lock_hot_table(session)
+        clients = [connect(raw_post(server, path, TRANSACTION)) for path in paths]
+        wait_for(lambda: sum(map(has_answer, clients)) >= 2, "the refusals")
+    statuses = [client.response().status for client in clients]
+    assert sorted(statuses[::2]) == sorted(statuses[1::2]) == [204] * (QUEUE // 4) + [503]
 
 
 def test_two_thousand_stalled_clients_hold_up_nobody(server, rest, connect):

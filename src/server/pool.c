@@ -6,7 +6,7 @@
  * serial route, only the oldest is ever tried.  And a call that meets a lock gives its executor
  * back, and waits here for another try.  Among the jobs that could run, shares.c chooses.  It also
  * keeps the calls to one path from filling the queue.  Calls without a lane may be waiting for any
- * table, so those that have met a lock get a fixed part of the queue.
+ * table, so those of a share that have met a lock get a fixed part of the queue.
  *
  * All of this runs in the front worker, so none of it may wait.
  */
@@ -65,7 +65,6 @@ static int executor_count;
 /* In order of arrival, the running ones included. */
 static dlist_head jobs = DLIST_STATIC_INIT(jobs);
 static int job_count;
-static int blocked_count; /* of those for which is_blocked() holds */
 
 static HTAB *lanes;
 
@@ -176,18 +175,11 @@ deadline_of(const Job *job)
 	return TimestampTzPlusMilliseconds(job->arrival, server_settings.queue_timeout);
 }
 
-static bool
-is_blocked(const Job *job)
-{
-	return job->lane == NULL && job->backoff_ms > 0;
-}
-
 static void
 finish(Job *job)
 {
 	dlist_delete(&job->in_queue);
 	job_count--;
-	blocked_count -= is_blocked(job);
 	leave_lane(job);
 	share_leave(job);
 	job->done(job);
@@ -220,23 +212,13 @@ start_executor(Executor *executor)
 	complained = true;
 }
 
-/* Keeps a job for another try, unless too many wait for locks already. */
 static void
-rest(Job *job)
+note_lock_met(Job *job)
 {
 	int limit = Max(server_settings.max_queued_requests / BLOCKED_DIVISOR, 1);
-	bool is_first_try = job->backoff_ms == 0;
 
-	job->backoff_ms = Min(Max(2 * job->backoff_ms, MIN_BACKOFF_MS), MAX_BACKOFF_MS);
-	if (is_first_try && is_blocked(job) && ++blocked_count > limit)
-	{
+	if (job->lane == NULL && !share_block(job, limit))
 		call_refuse_for_now(job->call, "too many requests are waiting for locks");
-		finish(job);
-		return;
-	}
-	job->due = after_ms(job->backoff_ms);
-	job->stage = JOB_RESTING;
-	pairingheap_add(resting, &job->in_resting);
 }
 
 /* Takes the job back from its executor.  Unless it has been answered, it stays in the queue. */
@@ -252,7 +234,12 @@ release_job(Executor *executor)
 	if (call_answered(job->call))
 		finish(job);
 	else
-		rest(job);
+	{
+		job->backoff_ms = Min(Max(2 * job->backoff_ms, MIN_BACKOFF_MS), MAX_BACKOFF_MS);
+		job->due = after_ms(job->backoff_ms);
+		job->stage = JOB_RESTING;
+		pairingheap_add(resting, &job->in_resting);
+	}
 }
 
 static void
@@ -300,6 +287,8 @@ advance(Executor *executor)
 	{
 		Assert(job != NULL);
 		unpack_response(&executor->message, job->call);
+		if (!call_answered(job->call))
+			note_lock_met(job);
 		release_job(executor);
 	}
 	MemoryContextSwitchTo(old_context);

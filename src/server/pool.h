@@ -34,6 +34,7 @@ typedef struct Job
 	struct Share *share;
 	dlist_node in_share;
 	bool stuck;      /* this try has taken too long */
+	bool blocked;    /* counted by share_block() */
 	int backoff_ms;  /* 0 until it has met a lock */
 	TimestampTz due; /* of the next try */
 	pairingheap_node in_resting;

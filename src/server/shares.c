@@ -42,6 +42,7 @@ typedef struct Share
 	TimestampTz troubled_at; /* 0 if all is well */
 	int jobs;
 	int running;
+	int blocked;
 	dlist_head offered; /* of Job */
 
 	Claim claim;
@@ -143,11 +144,24 @@ share_join(Job *job, int room, int ahead)
 	return true;
 }
 
+bool
+share_block(Job *job, int limit)
+{
+	if (!job->blocked && job->share->blocked < limit)
+	{
+		job->blocked = true;
+		job->share->blocked++;
+	}
+	return job->blocked;
+}
+
 void
 share_leave(Job *job)
 {
 	Share *share = job->share;
 
+	if (job->blocked)
+		share->blocked--;
 	if (--share->jobs == 0 && share->troubled_at == 0)
 		hash_search(shares, &share->id, HASH_REMOVE, NULL);
 }

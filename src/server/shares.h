@@ -18,6 +18,9 @@ extern void shares_start(int executors);
 extern bool share_join(Job *job, int room, int ahead);
 extern void share_leave(Job *job);
 
+/* Counts the job, until it leaves, as waiting for a lock.  False if its share has "limit" such. */
+extern bool share_block(Job *job, int limit);
+
 /* Lets a job wait for its turn, and takes one that is waiting back. */
 extern void share_offer(Job *job);
 extern void share_withdraw(Job *job);
