@@ -9,7 +9,7 @@ import pytest
 
 from cluster import CHECKOUT, DATABASE, account
 from support.client import Client
-from support.full_catalog import REFUSALS, SETTINGS, check_working
+from support.full_catalog import REFUSALS, check_working
 from support.releases import (
     RELEASES,
     answers,
@@ -30,6 +30,8 @@ def holds(now, then):
     """Later versions may add members to an object."""
     if isinstance(then, dict):
         return isinstance(now, dict) and all(k in now and holds(now[k], then[k]) for k in then)
+    if isinstance(then, list):
+        return isinstance(now, list) and len(now) == len(then) and all(map(holds, now, then))
     return now == then
 
 
@@ -67,7 +69,7 @@ def check_answers(server, facts):
 @pytest.mark.parametrize("in_place", [False, True], ids=["restored", "updated"])
 def test_its_catalog_opens(files, start_server, version, in_place):
     facts = facts_of(version)
-    server = start_server(SETTINGS, install=False)
+    server = start_server(facts["settings"], install=False)
     server.token = facts["tokens"]["administrator"]
     restore(server, version, in_place)
 

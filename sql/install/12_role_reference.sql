@@ -9,8 +9,13 @@ CREATE FUNCTION openhouse.role_reference_in(cstring) RETURNS openhouse.role_refe
     STABLE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'oh_role_reference_in';
 CREATE FUNCTION openhouse.role_reference_out(openhouse.role_reference) RETURNS cstring
     STABLE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'oh_role_reference_out';
+CREATE FUNCTION openhouse.role_reference_recv(internal) RETURNS openhouse.role_reference
+    STABLE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'oh_role_reference_recv';
+CREATE FUNCTION openhouse.role_reference_send(openhouse.role_reference) RETURNS bytea
+    STABLE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'oh_role_reference_send';
 CREATE TYPE openhouse.role_reference (
-    INPUT = openhouse.role_reference_in, OUTPUT = openhouse.role_reference_out, LIKE = oid
+    INPUT = openhouse.role_reference_in, OUTPUT = openhouse.role_reference_out,
+    RECEIVE = openhouse.role_reference_recv, SEND = openhouse.role_reference_send, LIKE = oid
 );
 
 -- This lends it oid's operators and indexes.

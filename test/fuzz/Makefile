@@ -20,7 +20,7 @@ build/fuzz/fuzz.so: $(OBJS)
 	$(CLANG) -shared -Wl,-Bsymbolic-functions -o $@ $^ $(SANITIZER_LINK) -Wl,--wrap=memo_row \
 		$(call clang_runtime,fuzzer_no_main,a) -l:libstdc++.so.6 -lm $(shell pkg-config --libs $(LIBRARIES))
 
-build/fuzz/%.o: %.c
+build/fuzz/%.o: %.c test/sanitizers/flags.mk
 	@mkdir -p $(@D)
 	$(CLANG) $(FUZZ_CFLAGS) -c -o $@ $<
 

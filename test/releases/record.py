@@ -26,7 +26,8 @@ def record(server: Server, folder: Path) -> None:
     tokens = {"administrator": server.create_token()}
     server.token = tokens["administrator"]
     tokens["Ana Lyst"] = fill(server)
-    facts = {"scripts": script_hashes(), "tokens": tokens} | answers(server, server.token)
+    facts: dict[str, object] = {"scripts": script_hashes(), "settings": SETTINGS, "tokens": tokens}
+    facts |= answers(server, server.token)
 
     folder.mkdir(exist_ok=True)
     (folder / "catalog.sql").write_text(dump(server) + "\n")

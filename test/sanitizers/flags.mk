@@ -2,6 +2,10 @@
 
 CLANG ?= clang-14
 
+ifneq ($(words $(CURDIR)),1)
+$(error LD_PRELOAD cannot name a library in "$(CURDIR)", because that has a space)
+endif
+
 # No -fwrapv: a sum that wraps around is a mistake here too.
 SANITIZER_CFLAGS = -O1 -gline-tables-only -fPIC -fno-omit-frame-pointer -fno-strict-aliasing \
 	-fsanitize=address,undefined -fno-sanitize-recover=all -Wall -Wno-ignored-attributes

@@ -6,6 +6,7 @@ CC = $(CLANG)
 override CFLAGS = $(SANITIZER_CFLAGS)
 SHLIB_LINK += test/sanitizers/memory.o $(SANITIZER_LINK)
 
+$(OBJS) test/sanitizers/memory.o: test/sanitizers/flags.mk
 $(shlib): test/sanitizers/memory.o build/first.so
 
 # Reports go to files, because a test that kills servers would overlook one in a log.

@@ -93,8 +93,11 @@ def check_working(copy):
     assert copy.execute("TABLE oh_maintenance").fetchall() == [("copy",)]
 
     update = json.dumps([{"action": "set-properties", "updates": {"restored": "yes"}}])
-    commit = "SELECT version FROM oh_commit('sales.orders', %s, expected_version => 5)"
-    assert copy.execute(commit, [update]).fetchone() == (6,)
+    (version,) = copy.execute(
+        "SELECT version FROM oh_tables WHERE ident = 'sales.orders'"
+    ).fetchone()
+    commit = "SELECT version FROM oh_commit('sales.orders', %s, expected_version => %s)"
+    assert copy.execute(commit, [update, version]).fetchone() == (version + 1,)
     copy.execute("SELECT oh_create_table('sales.next', 'id long')")
     last = copy.execute("SELECT ident::text, operation FROM oh_audit ORDER BY id DESC LIMIT 2")
     assert last.fetchall() == [("sales.next", "CREATE"), ("sales.orders", "UPDATE")]

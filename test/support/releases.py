@@ -27,9 +27,18 @@ SQL_INTERFACE = """
         FROM pg_depend, pg_identify_object(classid, objid, 0) o
         WHERE deptype = 'e' AND (o.schema = 'public' OR o.type = 'cast')
           AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'openhouse'))
-    SELECT format('function %s(%s) RETURNS %s', objid::regproc, pg_get_function_arguments(objid),
-                  pg_get_function_result(objid))
-    FROM member WHERE type = 'function'
+    SELECT format('function %s returns %s', proname, prorettype::regtype)
+           || CASE WHEN proretset THEN ' rows' ELSE '' END
+           || format(', needs %s', pronargs - pronargdefaults)
+    FROM member JOIN pg_proc p ON p.oid = objid WHERE type = 'function'
+    UNION ALL
+    SELECT concat_ws(' ', CASE WHEN is_input THEN 'argument' ELSE 'result' END, proname,
+                     row_number() OVER (PARTITION BY p.oid, is_input ORDER BY n), a.name,
+                     a.type::regtype, 'DEFAULT ' || pg_get_function_arg_default(p.oid, n::int))
+    FROM member m JOIN pg_proc p ON p.oid = objid AND m.type = 'function',
+         unnest(coalesce(proallargtypes, proargtypes::oid[]), proargnames, proargmodes)
+             WITH ORDINALITY a (type, name, mode, n),
+         LATERAL (SELECT coalesce(a.mode, 'i') = 'i') i (is_input)
     UNION ALL
     SELECT format('column %s.%s %s', objid::regclass, attname, atttypid::regtype)
     FROM member JOIN pg_attribute ON attrelid = objid WHERE type = 'view'
@@ -67,9 +76,9 @@ def warehouse_folder():
 
 
 def interface(db):
-    """A line for each name that a program may rely on."""
-    manual = (CHECKOUT / "docs" / "development.md").read_text()
-    targets = re.findall(r"`make ([\w-]+)", "".join(re.findall(r"^\| `make.*?\|", manual, re.M)))
+    """A line for each thing that a program may rely on, so that an addition changes none."""
+    phony = re.findall(r"(?m)^\.PHONY: (.*)", (CHECKOUT / "Makefile").read_text())
+    targets = " ".join(phony).split()
     lines = {line for (line,) in db.execute(SQL_INTERFACE)}
     return sorted(lines | {f"target {target}" for target in targets})
 
