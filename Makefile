@@ -63,13 +63,9 @@ test-engines: stage
 	@scripts/install-packages java
 	@scripts/venv engines pytest $(if $(K),-k "$(K)") $(or $(FILES),test/engines)
 
-# Another major version gets the SQL tests, and the Python tests that lean most on the server.
-PG18_FILES = $(patsubst %,test/test_%.py,server server_workers rest_tables tls metrics read_caches \
-	crashes standby dump releases)
-
 test-pg18:
 	@scripts/install-packages build
-	@scripts/with-postgres 18.6 -s -k test FILES="$(or $(FILES),$(PG18_FILES) -n $(JOBS) --dist loadfile)"
+	@scripts/with-postgres 18.6 -s -k test
 
 test-sanitized:
 	@scripts/install-packages build sanitizers
