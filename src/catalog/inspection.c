@@ -9,11 +9,9 @@
 
 #include "miscadmin.h"
 #include "utils/memutils.h"
-#include "utils/snapmgr.h"
 
 #include "base/errors.h"
 #include "base/subtransaction.h"
-#include "catalog/history_rows.h"
 #include "catalog/inspection.h"
 #include "catalog/query.h"
 #include "catalog/relation_access.h"
@@ -51,11 +49,9 @@ compare_snapshot_ids(const void *a, const void *b)
 static Inspection
 read_table(Ident ident)
 {
-	Snapshot snapshot = query_snapshot();
-	const CatalogRelation *relation = relation_read(KIND_TABLE, ident, snapshot);
-	TableHistory history = history_rows_read(relation->id, snapshot);
+	TableHistory history;
+	const CatalogRelation *relation = table_read(ident, &history);
 
-	UnregisterSnapshot(snapshot);
 	if (history.snapshots.count > 1)
 		qsort(history.snapshots.entries, history.snapshots.count, sizeof(HistoryEntry),
 			  compare_snapshot_ids);

@@ -4,7 +4,10 @@
  */
 #include "postgres.h"
 
+#include "utils/snapmgr.h"
+
 #include "base/errors.h"
+#include "catalog/query.h"
 #include "catalog/relation_access.h"
 #include "catalog/table_locks.h"
 
@@ -74,6 +77,17 @@ relation_read(RelationKind kind, Ident ident, Snapshot snapshot)
 
 	if (relation == NULL)
 		relation_refuse_missing(kind, ident);
+	return relation;
+}
+
+CatalogRelation *
+table_read(Ident ident, TableHistory *history)
+{
+	Snapshot snapshot = query_snapshot();
+	CatalogRelation *relation = relation_read(KIND_TABLE, ident, snapshot);
+
+	*history = history_rows_read(relation->id, snapshot);
+	UnregisterSnapshot(snapshot);
 	return relation;
 }
 

@@ -8,10 +8,14 @@
 #ifndef OH_CATALOG_RELATION_ACCESS_H
 #define OH_CATALOG_RELATION_ACCESS_H
 
+#include "catalog/history_rows.h"
 #include "catalog/relations.h"
 
 /* The snapshot may be NULL. */
 extern CatalogRelation *relation_read(RelationKind kind, Ident ident, Snapshot snapshot);
+
+/* A table and its history as of one moment, without a lock. */
+extern CatalogRelation *table_read(Ident ident, TableHistory *history);
 
 /*
  * These lock the row, and never wait for a caller who is then refused.  Every change to a relation

@@ -4,11 +4,8 @@
  */
 #include "postgres.h"
 
-#include "utils/snapmgr.h"
-
 #include "base/errors.h"
 #include "base/json_write.h"
-#include "catalog/history_rows.h"
 #include "catalog/relation_access.h"
 #include "catalog/scan_page.h"
 #include "catalog/scans.h"
@@ -19,11 +16,9 @@
 static ScanPlan
 load_table(Ident ident)
 {
-	Snapshot snapshot = query_snapshot();
-	const CatalogRelation *relation = relation_read(KIND_TABLE, ident, snapshot);
-	TableHistory history = history_rows_read(relation->id, snapshot);
+	TableHistory history;
+	const CatalogRelation *relation = table_read(ident, &history);
 
-	UnregisterSnapshot(snapshot);
 	return (ScanPlan){relation, table_metadata_from_head(relation->head, history)};
 }
 

@@ -9,12 +9,10 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
-#include "utils/snapmgr.h"
 
 #include "base/errors.h"
 #include "base/util.h"
 #include "catalog/deletions.h"
-#include "catalog/history_rows.h"
 #include "catalog/maintenance.h"
 #include "catalog/relation_access.h"
 #include "catalog/sweep.h"
@@ -29,11 +27,9 @@ static const Oid candidate_types[] = {TEXTOID, INT8OID, INT8OID, INT4OID};
 static TableEdit
 read_unlocked(Ident ident)
 {
-	Snapshot snapshot = query_snapshot();
-	CatalogRelation *relation = relation_read(KIND_TABLE, ident, snapshot);
-	TableHistory history = history_rows_read(relation->id, snapshot);
+	TableHistory history;
+	CatalogRelation *relation = table_read(ident, &history);
 
-	UnregisterSnapshot(snapshot);
 	return (TableEdit){relation, table_metadata_skim_head(relation->head, history)};
 }
 

@@ -78,8 +78,7 @@ extern bool type_is_primitive(const IcebergType *type);      /* neither nested n
 extern int type_min_format_version(const IcebergType *type); /* ignores the types inside */
 extern bool type_equal(const IcebergType *a, const IcebergType *b);
 
-/* A deep copy.  As in Java's numbering, a type's own fields come before any that are inside them.
- */
+/* A deep copy.  As in Java's numbering, a type's own fields come before those inside them. */
 typedef void (*FieldChange)(NestedField *field, void *argument);
 extern const IcebergType *type_with_fields_changed(const IcebergType *type, FieldChange change,
 												   void *argument);
