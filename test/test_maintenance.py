@@ -363,7 +363,7 @@ def test_the_worker_starts_at_promotion_and_expires_keys(start_server):
     with server.connect() as db:
         assert value(db, STATE) == "standby"
         assert WORKER not in server.worker_pids()
-        db.execute("SELECT pg_promote()")
+        server.promote()
         wait_for(lambda: not file.exists())
         wait_for(lambda: value(db, "SELECT count(*) FROM openhouse.idempotency_keys") == 0)
 

@@ -6,9 +6,9 @@ from urllib.parse import quote_plus, urlencode
 
 import pytest
 
-from cluster import Cluster, account, execute, free_port, program, scratch_folder
+from cluster import execute, program
 from support.client import Client
-from support.server import wait_for
+from support.server import standby_of, wait_for
 
 EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange"
 numbers = itertools.count()
@@ -168,18 +168,10 @@ def test_standby_and_restored_copy(start_server):
     server = start_server()
     token = access_token(server, server.token)
 
-    with scratch_folder() as folder:
-        standby = Cluster(folder, server.settings | {"openhouse.port": free_port()})
-        backup = [program("pg_basebackup"), "-R", "-N", "-c", "fast", "-D", standby.data]
-        execute([*account().prefix, *backup], server.environment())
-        try:
-            standby.start()
-            standby.wait_until_serving()
-            assert standby.psql("SELECT pg_is_in_recovery()") == "t"
-            assert status(standby, token) == 200
-            assert status(server, access_token(standby, server.token)) == 200
-        finally:
-            standby.stop("immediate")
+    with standby_of(server) as standby:
+        assert standby.psql("SELECT pg_is_in_recovery()") == "t"
+        assert status(standby, token) == 200
+        assert status(server, access_token(standby, server.token)) == 200
 
     server.psql("CREATE DATABASE copy")
     server.psql(execute([program("pg_dump")], server.environment()), database="copy")

@@ -8,10 +8,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from cluster import account, execute, free_port, program, scratch_folder
 from support.native_tables import NativeTable
 from support.rest import Tables, append, local, set_properties, stored
-from support.server import Server, temporary_server, wait_for
+from support.server import standby_of, temporary_server, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -150,21 +149,13 @@ def test_on_a_standby(server, db, reader):
         [position] = db.execute("SELECT pg_current_wal_flush_lsn()").fetchone()
         wait_for(lambda: standby.psql(f"SELECT pg_last_wal_replay_lsn() >= '{position}'") == "t")
 
-    with scratch_folder() as folder:
-        standby = Server(folder, server.settings | {"openhouse.port": free_port()})
-        backup = [program("pg_basebackup"), "-R", "-N", "-c", "fast", "-D", standby.data]
-        execute([*account().prefix, *backup], server.environment())
-        try:
-            standby.start()
-            standby.wait_until_serving()
-            reader.use(standby)
-            assert reader.mark() == "first"
-            replay(reader.commit_sql("replayed"))
-            assert reader.mark() == "replayed"
-            replay(f"SELECT oh_revoke('TABLE_VIEWER', '{reader.name}', '{reader.name}')")
-            assert reader.statuses() == {403}
-        finally:
-            standby.stop("immediate")
+    with standby_of(server) as standby:
+        reader.use(standby)
+        assert reader.mark() == "first"
+        replay(reader.commit_sql("replayed"))
+        assert reader.mark() == "replayed"
+        replay(f"SELECT oh_revoke('TABLE_VIEWER', '{reader.name}', '{reader.name}')")
+        assert reader.statuses() == {403}
 
 
 def cached_bytes(server):

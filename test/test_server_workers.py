@@ -272,7 +272,7 @@ def test_a_standby_serves_reads_and_once_promoted_writes(start_server):
     server.restart()
     server.rest.get("/namespaces/before").expect(200)
     create(server, "after").expect(503)
-    server.psql("SELECT pg_promote()")
+    server.promote()
     create(server, "after").expect(200)
 
 

@@ -10,8 +10,7 @@ import psycopg
 import pyarrow as pa
 import pytest
 
-from cluster import account, execute, free_port, program, scratch_folder
-from support.server import CRASH, Server, wait_for
+from support.server import standby_of, wait_for
 
 TABLE = "/namespaces/n/tables/t"
 ON_STANDBY = "cannot change the catalog on a standby"
@@ -36,22 +35,6 @@ WRITES = [
     "oh_process_deletions()",
     "oh_process_dropped()",
 ]
-
-
-@contextlib.contextmanager
-def standby_of(primary):
-    with scratch_folder() as folder:
-        standby = Server(folder, primary.settings | {"openhouse.port": free_port()})
-        standby.token = primary.token
-        backup = [program("pg_basebackup"), "-R", "-N", "-c", "fast", "-D", standby.data]
-        execute([*account().prefix, *backup], primary.environment())
-        try:
-            standby.start()
-            standby.wait_until_serving()
-            yield standby
-            assert not CRASH.search(standby.log_text())
-        finally:
-            standby.stop("immediate")
 
 
 def commit(server, path, **properties):

@@ -11,7 +11,10 @@ from cluster import (
     SUPERUSER,
     WAREHOUSE,
     Cluster,
+    account,
+    execute,
     free_port,
+    program,
     scratch_folder,
     server_settings,
 )
@@ -111,3 +114,19 @@ def temporary_server(settings=None, install=True):
             assert not crash, server.log_text()[crash.start() :][:4000]
         finally:
             server.stop("immediate")
+
+
+@contextlib.contextmanager
+def standby_of(primary):
+    with scratch_folder() as folder:
+        standby = Server(folder, primary.settings | {"openhouse.port": free_port()})
+        standby.token = primary.token
+        backup = [program("pg_basebackup"), "-R", "-N", "-c", "fast", "-D", standby.data]
+        execute([*account().prefix, *backup], primary.environment())
+        try:
+            standby.start()
+            standby.wait_until_serving()
+            yield standby
+            assert not CRASH.search(standby.log_text())
+        finally:
+            standby.stop("immediate")
